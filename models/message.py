@@ -1,0 +1,70 @@
+"""The plain message that every event and file becomes. All times are Unix milliseconds."""
+
+import time
+from dataclasses import dataclass
+from enum import StrEnum
+
+LOCAL = 0  # The server of whatever belongs to no Discord server.
+DEFAULT_CHANNEL = "default"
+MAX_MESSAGE_CHARS = 20_000
+MAX_ID = 2**63 - 1
+
+_DISCORD_EPOCH = 1_420_070_400_000
+
+
+class Origin(StrEnum):
+    HEARD = "heard"
+    LEARN = "learn"  # The prefix command, whose id is that of a Discord message.
+    SLASH = "slash"  # The slash command, which leaves no message to link to.
+    FILE = "file"
+    PROSE = "prose"  # A sentence of a book, which is never mistaken for a bot command.
+
+
+class Outcome(StrEnum):
+    """What became of a message. Each value completes "3 messages were ..."."""
+
+    LEARNED = "learned"
+    KNOWN = "already known"
+    EMPTY = "without words to learn"
+    COMMAND = "bot commands"
+    TOO_LONG = f"longer than {MAX_MESSAGE_CHARS:,} characters"
+    BLOCKED = "holding a blocked phrase"
+    OPTED_OUT = "by people who opted out"
+    ERASED = "erased earlier"
+    UNKNOWN = "edits of messages that were never learned"
+
+
+@dataclass(slots=True)
+class Message:
+    """One thing that was said. Only `text` is needed."""
+
+    text: str
+    server: int = LOCAL
+    channel: str | None = None
+    channel_id: int | None = None  # Whose chain it joins: a public thread's parent, or a private thread.
+    parent_id: int | None = None  # The parent, when `channel_id` is a private thread.
+    thread_id: int | None = None  # The public thread that it was said in.
+    author: str | None = None
+    nickname: str | None = None
+    author_id: int | None = None  # Who can erase it. It also credits them, unless it came in an upload.
+    voice: bool = False  # `author` names a voice, which belongs to no channel.
+    id: int | None = None  # Discord's id.
+    fingerprint: int | None = None  # Stands in for a missing id, so that a file is learned once. 1 to MAX_ID.
+    upload_id: int | None = None  # The Discord message or interaction whose attachment held it.
+    said_at: int | None = None  # Read from `id` when not given.
+    edited_at: int | None = None
+    origin: Origin = Origin.HEARD
+
+
+def now() -> int:
+    return int(time.time() * 1000)
+
+
+def time_of(discord_id: int) -> int:
+    """When Discord issued an id."""
+    return (discord_id >> 22) + _DISCORD_EPOCH
+
+
+def first_id_at(moment: int) -> int:
+    """The lowest id that Discord can have issued at that time."""
+    return max(moment - _DISCORD_EPOCH, 0) << 22
