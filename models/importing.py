@@ -1,0 +1,196 @@
+"""Learns a file: checks it whole, decides where each message goes, and reports what became of them."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from models.errors import BadInput
+from models.message import DEFAULT_CHANNEL, LOCAL, MAX_MESSAGE_CHARS, Message, Origin, Outcome, now
+from models.readers import Source, read_messages
+from models.readers.fingerprints import Fingerprints
+from models.readers.limits import (
+    MAX_ATTACHMENT_BYTES,
+    MAX_NESTING,
+    MAX_UNPACKED_ATTACHMENT_BYTES,
+    MAX_UNPACKED_BYTES,
+    MEGABYTE,
+)
+from models.readers.source import Skip, printable
+
+if TYPE_CHECKING:
+    from models.brain import Brain
+
+__all__ = [
+    "MAX_ATTACHMENT_BYTES",
+    "MAX_MESSAGE_CHARS",
+    "MAX_NESTING",
+    "MAX_UNPACKED_ATTACHMENT_BYTES",
+    "MAX_UNPACKED_BYTES",
+    "CheckedFile",
+    "Destination",
+    "Progress",
+    "Report",
+    "check_file",
+    "learn_checked",
+    "learn_file",
+]
+
+Progress = Callable[[int, int], None]  # Messages done, and messages in all.
+
+_CHECKED_AT_ONCE = 5_000  # A thread cannot be cancelled, so each gets only a moment's work.
+
+
+@dataclass(frozen=True, slots=True)
+class Destination:
+    """Where a file's messages go. A `str` is a name and an `int` is a Discord id."""
+
+    server: int = LOCAL  # For messages whose file names none.
+    channel: str | int | None = None  # Overrides the file's.
+    author: str | int | None = None  # For messages whose file names none.
+    voice: str | None = None  # Makes a voice of every message, whoever said it.
+
+    # An attachment goes exactly where these say, whatever it claims about itself.
+    upload_id: int | None = None
+    channel_name: str | None = None
+    parent_id: int | None = None
+    thread_id: int | None = None
+
+    def place(self, message: Message) -> None:
+        """Moves a message from where its file puts it to where it belongs."""
+        before = _whereabouts(message)
+        if self.upload_id:
+            self._distrust(message)
+        if self.upload_id or message.server == LOCAL or (self.server and self.channel):
+            message.server = self.server
+        if self.channel or self.upload_id:
+            self._move_to_channel(message)
+        if self.author and not (message.author or message.author_id):
+            self._credit(message)
+        if self.voice:
+            message.voice, message.author, message.nickname = True, self.voice, None
+
+        if message.voice:
+            message.channel = message.channel_id = message.parent_id = message.thread_id = None
+        elif not (message.channel or message.channel_id):
+            message.channel = DEFAULT_CHANNEL
+        if message.fingerprint and _whereabouts(message) != before:
+            message.fingerprint = None  # An export's fingerprint stands for its old place.
+
+    def _distrust(self, message: Message) -> None:
+        message.upload_id = self.upload_id
+        message.fingerprint = message.said_at = message.edited_at = message.nickname = None
+        if message.origin is not Origin.PROSE:
+            message.origin = Origin.FILE
+
+    def _move_to_channel(self, message: Message) -> None:
+        message.voice = False
+        if isinstance(self.channel, int):
+            message.channel, message.channel_id = self.channel_name, self.channel
+        else:
+            message.channel, message.channel_id = self.channel, None
+        message.parent_id, message.thread_id = self.parent_id, self.thread_id
+
+    def _credit(self, message: Message) -> None:
+        if isinstance(self.author, int):
+            message.author_id = self.author
+        else:
+            message.author = self.author
+            message.voice = not (message.channel or message.channel_id)
+
+
+def _whereabouts(message: Message) -> tuple[object, ...]:
+    return message.channel_id or message.channel, message.voice, message.author
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    name: str
+    outcomes: Counter[Outcome]
+    left_out: Counter[Skip] = field(default_factory=Counter)  # By the reader, before the brain saw them.
+    servers: frozenset[int] = frozenset()  # Those the file chose, other than the destination's.
+    notes: tuple[str, ...] = ()
+
+    @property
+    def learned(self) -> int:
+        return self.outcomes[Outcome.LEARNED]
+
+    def __str__(self) -> str:
+        """One line: what was learned, what was skipped and why."""
+        learned = f"learned {self.learned:,} message{'' if self.learned == 1 else 's'}"
+        if len(self.servers) == 1:
+            learned += f" (the file names server {min(self.servers)})"
+        elif self.servers:
+            learned += f" (the file names {len(self.servers):,} servers)"
+        reasons = [
+            f"{reason} ({count:,})"
+            for reason, count in [*self.outcomes.most_common(), *self.left_out.most_common()]
+            if count and reason is not Outcome.LEARNED
+        ]
+        skipped = [f"skipped: {', '.join(reasons)}"] if reasons else []
+        return printable(f"{self.name}: {'; '.join([learned, *skipped, *self.notes])}.")
+
+
+@dataclass(frozen=True, slots=True)
+class CheckedFile:
+    """A file that was read to its end without a fault."""
+
+    source: Source
+    destination: Destination
+    size: int  # In messages.
+    asked_at: int
+
+
+async def learn_file(
+    brain: "Brain",
+    path: Path,
+    destination: Destination,
+    *,
+    name: str | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Learns a file, or raises BadInput having written nothing. `name` is what its owner calls it."""
+    return await learn_checked(brain, await check_file(path, destination, name=name), progress=progress)
+
+
+async def check_file(path: Path, destination: Destination, *, name: str | None = None) -> CheckedFile:
+    """The first half of `learn_file`, which needs no database."""
+    asked_at = now()
+    source = Source.at(path, name)
+    if destination.upload_id:
+        source.max_unpacked_bytes = MAX_UNPACKED_ATTACHMENT_BYTES
+        if (await asyncio.to_thread(path.stat)).st_size > MAX_ATTACHMENT_BYTES:
+            raise BadInput(printable(f"{source.name}: is larger than {MAX_ATTACHMENT_BYTES // MEGABYTE} MB"))
+
+    messages = read_messages(source)
+    size = 0
+    while checked := await asyncio.to_thread(lambda: sum(1 for _ in islice(messages, _CHECKED_AT_ONCE))):
+        size += checked
+    return CheckedFile(source, destination, size, asked_at)
+
+
+async def learn_checked(brain: "Brain", file: CheckedFile, *, progress: Progress | None = None) -> Report:
+    servers: set[int] = set()
+    outcomes = await brain.learn_many(
+        placed_messages(file.source, file.destination, servers),
+        asked_at=file.asked_at,
+        progress=(lambda so_far: progress(so_far.total(), file.size)) if progress else None,
+    )
+    elsewhere = frozenset(servers - {file.destination.server})
+    return Report(
+        file.source.name, outcomes, file.source.skipped, elsewhere, tuple(sorted(file.source.notes))
+    )
+
+
+def placed_messages(source: Source, destination: Destination, servers: set[int]) -> Iterator[Message]:
+    """A file's messages, ready to learn. Adds the servers that they go to to `servers`."""
+    fingerprints = Fingerprints()
+    for message in read_messages(source):
+        destination.place(message)
+        if not (message.id or message.fingerprint):
+            message.fingerprint = fingerprints.next_for(message)
+        servers.add(message.server)
+        yield message

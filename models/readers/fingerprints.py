@@ -1,0 +1,51 @@
+"""Keys for messages that have no id, so that a file is learned once while its real repeats all count.
+
+Fingerprints are stored: a change to how they are made would have every file learned a second time.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from models.message import MAX_ID, Message
+
+_MAX_PER_DATE = 10_000  # Keeps memory flat when a whole file has one date.
+
+
+@dataclass(slots=True)
+class DatedMessage(Message):
+    date: str = ""  # As the file spells it. Locales differ too much for it to be parsed.
+
+
+class Fingerprints:
+    """Give it one file's messages in order, each already in its final channel."""
+
+    def __init__(self) -> None:
+        self._chains: dict[str, blake2b] = {}
+        self._date = ""
+        self._said_on_date = 0
+        self._repeats: Counter[str] = Counter()
+
+    def next_for(self, message: Message) -> int:
+        author = str(message.author or message.author_id or "").casefold()
+        place = f"@{author}" if message.voice else f"#{message.channel_id or message.channel}".casefold()
+        said = f"{place}\0{author}\0{message.text}\0"
+        if isinstance(message, DatedMessage) and message.date:
+            # Needs nothing that came before its date, so exports that start at different times agree.
+            hashed = blake2b(
+                f"{said}{message.date}\0{self._repeat(said, message.date)}".encode(), digest_size=8
+            )
+        else:
+            hashed = self._chains.get(place) or self._chains.setdefault(place, blake2b(digest_size=8))
+            hashed.update(said.encode())
+        return int.from_bytes(hashed.digest()) % MAX_ID + 1
+
+    def _repeat(self, said: str, date: str) -> str:
+        if date != self._date:
+            self._date, self._said_on_date = date, 0
+        batch, position = divmod(self._said_on_date, _MAX_PER_DATE)
+        if not position:
+            self._repeats.clear()
+        self._said_on_date += 1
+        self._repeats[said] += 1
+        return f"{batch}.{self._repeats[said]}"

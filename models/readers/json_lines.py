@@ -1,0 +1,98 @@
+"""JSON Lines of {"channel", "author", "text"}, and of any other field of a message. Exports use it too."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from models.errors import BadInput
+from models.message import LOCAL, Message, Origin
+from models.readers.fields import (
+    Record,
+    as_record,
+    is_discord_id,
+    optional_number,
+    optional_text,
+    required_text,
+)
+from models.readers.json_stream import parse_value, syntax_fault
+from models.readers.source import Source
+
+_BASICS = {"channel", "author", "text"}
+_IDS = ("channel_id", "parent_id", "thread_id", "author_id", "id", "fingerprint", "upload_id")
+_TIMES = ("said_at", "edited_at")
+
+
+def to_record(message: Message) -> dict[str, Any]:
+    """What `from_record` turns back into the same message. Ids are strings, which no JSON tool rounds."""
+    ids = {key: getattr(message, key) for key in ("server", *_IDS)}
+    return {
+        "channel": message.channel,
+        "author": message.author,
+        "text": message.text,
+        "nickname": message.nickname,
+        "voice": message.voice,
+        "origin": message.origin.value,
+        **{key: None if value is None else str(value) for key, value in ids.items()},
+        **{key: getattr(message, key) for key in _TIMES},
+    }
+
+
+def from_record(record: Record) -> Message:
+    message = Message(
+        required_text(record, "text"),
+        channel=_name(record, "channel"),
+        author=_name(record, "author"),
+        origin=Origin.FILE,
+    )
+    if not record.keys() <= _BASICS:
+        _restore_details(message, record)
+    if message.channel and message.channel_id is None and is_discord_id(message.channel):
+        message.channel, message.channel_id = None, optional_number(record, "channel")
+    if message.author and message.author_id is None and not message.voice and is_discord_id(message.author):
+        message.author, message.author_id = None, optional_number(record, "author")
+    return message
+
+
+def read(source: Source) -> Iterator[Message]:
+    for number, line in enumerate(source.lines(), 1):
+        if not (line := line.strip()):
+            continue
+        try:
+            record, end = parse_value(line)
+            if end < len(line):
+                raise BadInput("a line must hold one JSON object and nothing else")
+            yield from_record(as_record(record))
+        except json.JSONDecodeError as error:
+            raise BadInput(f"line {number:,}: {syntax_fault(error)}") from None
+        except BadInput as error:
+            raise BadInput(f"line {number:,}: {error}") from None
+
+
+def _name(record: Record, key: str) -> str | None:
+    if type(record.get(key)) is int:
+        return str(record[key])
+    return (optional_text(record, key) or "").strip() or None
+
+
+def _restore_details(message: Message, record: Record) -> None:
+    for key in _IDS:
+        setattr(message, key, optional_number(record, key))
+    for key in _TIMES:
+        setattr(message, key, optional_number(record, key, lowest=0))
+    message.nickname = optional_text(record, "nickname")
+
+    server = optional_number(record, "server", lowest=LOCAL)
+    if server and (message.id or message.fingerprint):  # Otherwise Discord's deletions could not reach it.
+        message.server = server
+
+    if not isinstance(voice := record.get("voice"), bool | None):
+        raise BadInput('"voice" must be true or false')
+    if voice and not message.author:
+        raise BadInput('a voice needs an "author"')
+    message.voice = bool(voice)
+
+    origin = optional_text(record, "origin") or Origin.FILE
+    try:
+        message.origin = Origin(origin)
+    except ValueError:
+        raise BadInput(f'"origin" must be one of {", ".join(Origin)}') from None

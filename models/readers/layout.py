@@ -1,0 +1,89 @@
+"""Tells prose from one message a line, and joins prose's lines back into paragraphs."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+SAMPLE_LINES = 1_500
+SAMPLE_CHARS = 200_000
+
+_WRAP_COLUMNS = range(30, 161)
+_LONG_PARAGRAPH_COLUMNS = 200
+_MAX_PARAGRAPH_CHARS = 20_000
+
+_CLOSED = re.compile(r"[.!?…。！？][\"'”’“»«」』)\]_]*$")
+_INNER_END = re.compile(r"[.!?][\"'”’“»«)_]*\s+\W*[^\W\da-z]|[。！？].")
+_UNSPACED = (
+    r"[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\ufe30-\ufe6f\uff00-\uffef\U00020000-\U0003ffff]"
+)
+_BREAK_IN_UNSPACED = re.compile(rf"(?<={_UNSPACED})\n|\n(?={_UNSPACED})")
+
+
+def is_hard_wrapped(sample: Sequence[str]) -> bool:
+    """Whether sentences run on from one full line into the next, as they do in a book and never in chat."""
+    lines = [line.rstrip() for line in sample if line.strip()]
+    if len(lines) < 2:
+        return False
+    margin = sorted(map(_columns, lines))[len(lines) * 9 // 10]
+    if margin not in _WRAP_COLUMNS:
+        return False
+    run_on = sum(
+        _columns(line) >= 0.75 * margin and not _CLOSED.search(line) and not following.lstrip()[0].isupper()
+        for line, following in pairwise(lines)
+    )
+    sentence_ends = sum(bool(_CLOSED.search(line) or _INNER_END.search(line)) for line in lines)
+    starts_like_chat = len(lines) < 10 and lines[0].lstrip()[0].islower()
+    return run_on >= len(lines) / 4 and sentence_ends >= len(lines) / 10 and not starts_like_chat
+
+
+def is_paragraph_a_line(sample: Sequence[str]) -> bool:
+    """Whether most of the text is in long lines of several finished sentences."""
+    lines = [line.strip() for line in sample]
+    paragraphs = [
+        line
+        for line in lines
+        if _columns(line[:_LONG_PARAGRAPH_COLUMNS]) >= _LONG_PARAGRAPH_COLUMNS
+        and _CLOSED.search(line[-10:])
+        and _INNER_END.search(line)
+    ]
+    return sum(map(len, paragraphs)) > sum(map(len, lines)) / 2
+
+
+def is_double_spaced(sample: Sequence[str]) -> bool:
+    return not any(line.strip() and following.strip() for line, following in pairwise(sample))
+
+
+def unwrap(lines: Iterable[str], *, double_spaced: bool = False) -> Iterator[str]:
+    """Each paragraph as one line."""
+    blanks_to_part = 2 if double_spaced else 1
+    paragraph: list[str] = []
+    blanks = size = 0
+    for line in map(str.strip, lines):
+        if not line:
+            blanks += 1
+            continue
+        if paragraph and (blanks >= blanks_to_part or _is_overdue(size, paragraph[-1])):
+            yield _join(paragraph)
+            paragraph, size = [], 0
+        paragraph.append(line)
+        blanks, size = 0, size + len(line)
+    if paragraph:
+        yield _join(paragraph)
+
+
+def _is_overdue(size: int, last_line: str) -> bool:
+    """A text with no blank lines must not be held whole: part it, if possible where a sentence ends."""
+    return size > _MAX_PARAGRAPH_CHARS and (
+        size > 2 * _MAX_PARAGRAPH_CHARS or bool(_CLOSED.search(last_line))
+    )
+
+
+def _join(lines: list[str]) -> str:
+    return _BREAK_IN_UNSPACED.sub("", "\n".join(lines)).replace("\n", " ")
+
+
+def _columns(line: str) -> int:
+    if line.isascii():
+        return len(line)
+    return len(line) + sum(unicodedata.east_asian_width(character) in "WF" for character in line)

@@ -1,0 +1,75 @@
+"""Plain text: a book, which gives its sentences, or one message a line."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from models.message import Message, Origin
+from models.readers import gutenberg, layout
+from models.readers.sentences import guess_language, split_sentences
+from models.readers.source import Source
+
+_ITALIC = re.compile(r"(?<!\w)_([^_]+)_|(?<![^\W_])_|_(?![^\W_])")
+_HEADING = re.compile(r"(?i:chapter|volume|book|part) (\d+|[IVXLC]+)(\.|:|$)|第\w{1,6}[回章]\s")
+_MAX_HEADING_CHARS = 150
+_PAGE_REFERENCE = re.compile(r"\d|\bsee\b", re.IGNORECASE)
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+def read(source: Source) -> Iterator[Message]:
+    is_prose, passages = _passages(source)
+    if not is_prose:
+        yield from (Message(line, origin=Origin.FILE) for line in passages)
+        return
+    language = guess_language(source.head)
+    for paragraph in _running_text(passages):
+        for sentence in split_sentences(paragraph, language):
+            yield Message(sentence, origin=Origin.PROSE)
+
+
+def read_whole(source: Source) -> str:
+    """Prose as one line a paragraph with blank lines between, headings included; else line for line."""
+    is_prose, passages = _passages(source)
+    return ("\n\n" if is_prose else "\n").join(passages)
+
+
+def _passages(source: Source) -> tuple[bool, Iterator[str]]:
+    """Whether the text is prose, and its clean paragraphs if so, or else its lines."""
+    lines = gutenberg.book_lines(source.lines())
+    sample = _sample(lines)
+    lines = chain(sample, lines)
+    if layout.is_hard_wrapped(sample):
+        paragraphs = layout.unwrap(lines, double_spaced=layout.is_double_spaced(sample))
+    elif layout.is_paragraph_a_line(sample):
+        paragraphs = lines
+    elif gutenberg.has_header(source.lines()):
+        paragraphs = layout.unwrap(lines)
+    else:
+        return False, filter(None, map(str.strip, lines))
+    return True, filter(None, (" ".join(_ITALIC.sub(r"\1", text).split()) for text in paragraphs))
+
+
+def _sample(lines: Iterator[str]) -> list[str]:
+    sample, size = [], 0
+    for line in islice(lines, layout.SAMPLE_LINES):
+        sample.append(line)
+        if (size := size + len(line)) > layout.SAMPLE_CHARS:
+            break
+    return sample
+
+
+def _running_text(paragraphs: Iterable[str]) -> Iterator[str]:
+    """Leaves out headings, rows of stars and the entries of an index."""
+    in_index = False
+    for paragraph in paragraphs:
+        if _is_heading(paragraph):
+            in_index = paragraph.rstrip(".") == "INDEX"
+        elif _LETTER.search(paragraph) and not (in_index and _PAGE_REFERENCE.search(paragraph)):
+            yield paragraph
+
+
+def _is_heading(paragraph: str) -> bool:
+    if len(paragraph) > _MAX_HEADING_CHARS:
+        return False
+    in_capitals = paragraph.isupper() and (paragraph[-1].isalnum() or paragraph[-1] in ".:")
+    return in_capitals or bool(_HEADING.match(paragraph))

@@ -1,0 +1,82 @@
+"""Splits a paragraph into sentences that can each stand alone, long speeches included."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+# The language decides which full stops are abbreviations. Chinese and Japanese need no rules of their own.
+_COMMON_WORDS = {
+    "en": ("the", "and", "of"),
+    "de": ("der", "und", "nicht"),
+    "es": ("el", "los", "y"),
+    "fr": ("le", "les", "et"),
+    "it": ("il", "che", "di"),
+    "nl": ("het", "een", "van"),
+    "pt": ("não", "uma", "os"),
+    "ru": ("и", "не", "что"),
+}
+
+_CLOSER_OF = {"“": "”", "‘": "’", "„": "“", "«": "»", "»": "«", "「": "」", "『": "』", '"': '"'}
+_QUOTE_MARK = re.compile(r"[“”‘„«»「」『』\"]|’(?!\w)")
+_QUOTE_MARK_OR_DASH = re.compile(rf"{_QUOTE_MARK.pattern}|(?<!\w)'|'(?!\w)|—|-(?=-)|(?<=-)-")
+_CLOSING_MARKS = re.compile(r"(?:[”’“»«\"')\]]+(?=[\s—-]|$)|[”’」』]+|\s»(?=\s|$))?")
+_GOES_ON = re.compile(r"[\s—-]*(?:[,;:]|\W*(\w))")
+
+
+def guess_language(sample: str) -> str:
+    counts = Counter(sample.lower().split())
+    return max(_COMMON_WORDS, key=lambda language: sum(counts[word] for word in _COMMON_WORDS[language]))
+
+
+def split_sentences(paragraph: str, language: str = "en") -> Iterator[str]:
+    open_marks: list[str] = []
+    start = 0
+    for end in [*_inner_ends(paragraph, language), len(paragraph)]:
+        sentence = paragraph[start:end].lstrip(" —-").rstrip()
+        start = end
+        if sentence := _with_balanced_quotes(sentence, open_marks):
+            yield sentence
+
+
+def _inner_ends(paragraph: str, language: str) -> Iterator[int]:
+    import sentencex
+
+    # The segmenter never splits a quotation, though one can fill a page, and misses the "Mr." in "so--Mr.".
+    unquoted = _QUOTE_MARK_OR_DASH.sub(" ", paragraph)
+    end = 0
+    for piece in filter(None, map(str.strip, sentencex.segment(language, unquoted))):
+        end = unquoted.find(piece, end) + len(piece)
+        closing = _CLOSING_MARKS.match(paragraph, end)
+        assert closing
+        following = _GOES_ON.match(paragraph, closing.end())
+        if following and following[1] and not following[1].islower():  # "Oh! no" is one sentence.
+            yield closing.end()
+
+
+def _with_balanced_quotes(sentence: str, open_marks: list[str]) -> str:
+    """Mends the quotations that the split cut. `open_marks` carries them from sentence to sentence."""
+
+    def unless_stray(found: re.Match[str]) -> str:
+        mark = found[0]
+        if open_marks and mark == _CLOSER_OF[open_marks[-1]]:
+            open_marks.pop()
+        elif mark in _CLOSER_OF and mark not in open_marks:
+            open_marks.append(mark)
+        elif not (mark == "’" and sentence[: found.start()][-1:].isalpha()):  # That is an apostrophe.
+            return ""
+        return mark
+
+    inherited = "".join(open_marks)
+    sentence = _QUOTE_MARK.sub(unless_stray, sentence).strip()
+    if not inherited and not open_marks:
+        return sentence
+
+    sentence = inherited + sentence + "".join(_CLOSER_OF[mark] for mark in reversed(open_marks))
+    # A sentence from the midst of a speech reads best with no marks at all.
+    while (closer := _CLOSER_OF.get(sentence[:1])) and _is_enclosed(sentence, closer):
+        sentence = sentence[1:-1].strip()
+    return sentence
+
+
+def _is_enclosed(sentence: str, closer: str) -> bool:
+    return sentence[1:].endswith(closer) and closer not in _QUOTE_MARK.findall(sentence[1:-1])
