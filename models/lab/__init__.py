@@ -1,0 +1,1 @@
+"""Small Markov models that live in memory, for experiments from Python."""
