@@ -19,7 +19,7 @@ from models.readers.limits import (
     MAX_UNPACKED_BYTES,
     MEGABYTE,
 )
-from models.readers.source import Skip, printable
+from models.readers.source import Skip, one_line
 
 if TYPE_CHECKING:
     from models.brain import Brain
@@ -61,7 +61,7 @@ class Destination:
 
     def place(self, message: Message) -> None:
         """Moves a message from where its file puts it to where it belongs."""
-        before = _whereabouts(message)
+        before = message.fingerprint and _whereabouts(message)
         if self.upload_id:
             self._distrust(message)
         if self.upload_id or message.server == LOCAL or (self.server and self.channel):
@@ -77,7 +77,7 @@ class Destination:
             message.channel = message.channel_id = message.parent_id = message.thread_id = None
         elif not (message.channel or message.channel_id):
             message.channel = DEFAULT_CHANNEL
-        if message.fingerprint and _whereabouts(message) != before:
+        if before and _whereabouts(message) != before:
             message.fingerprint = None  # An export's fingerprint stands for its old place.
 
     def _distrust(self, message: Message) -> None:
@@ -131,7 +131,7 @@ class Report:
             if count and reason is not Outcome.LEARNED
         ]
         skipped = [f"skipped: {', '.join(reasons)}"] if reasons else []
-        return printable(f"{self.name}: {'; '.join([learned, *skipped, *self.notes])}.")
+        return one_line(f"{self.name}: {'; '.join([learned, *skipped, *self.notes])}.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,7 +163,7 @@ async def check_file(path: Path, destination: Destination, *, name: str | None =
     if destination.upload_id:
         source.max_unpacked_bytes = MAX_UNPACKED_ATTACHMENT_BYTES
         if (await asyncio.to_thread(path.stat)).st_size > MAX_ATTACHMENT_BYTES:
-            raise BadInput(printable(f"{source.name}: is larger than {MAX_ATTACHMENT_BYTES // MEGABYTE} MB"))
+            raise BadInput(one_line(f"{source.name}: is larger than {MAX_ATTACHMENT_BYTES // MEGABYTE} MB"))
 
     messages = read_messages(source)
     size = 0

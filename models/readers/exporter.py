@@ -25,7 +25,7 @@ def dated_message(author: str, date: str, text: str, author_id: int | None = Non
         author=_DISCRIMINATOR.sub("", author) or None,
         author_id=author_id,
         origin=Origin.FILE,
-        date=" ".join(date.split()),
+        date=date,
     )
 
 

@@ -9,6 +9,8 @@ from models.message import MAX_ID
 
 Record = Mapping[str, Any]
 
+DISCORD_ID = re.compile(r"[0-9]{17,20}")
+
 _DIGITS = re.compile(r"[0-9]{1,19}")
 _LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
@@ -46,7 +48,3 @@ def optional_number(record: Record, key: str, lowest: int = 1) -> int | None:
     if type(value) is not int or not lowest <= value <= MAX_ID:
         raise BadInput(f'"{key}" must be a whole number from {lowest} to {MAX_ID}')
     return value
-
-
-def is_discord_id(text: str) -> bool:
-    return 17 <= len(text) <= 20 and text.isascii() and text.isdigit()

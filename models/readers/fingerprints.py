@@ -3,12 +3,15 @@
 Fingerprints are stored: a change to how they are made would have every file learned a second time.
 """
 
+import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from hashlib import blake2b
 
 from models.message import MAX_ID, Message
 
+_DATE_PART = re.compile(r"[1-9]\d*|0(?!\d)|[^\W\dT]+")  # Spreadsheets change separators and padding.
 _MAX_PER_DATE = 10_000  # Keeps memory flat when a whole file has one date.
 
 
@@ -29,18 +32,17 @@ class Fingerprints:
     def next_for(self, message: Message) -> int:
         author = str(message.author or message.author_id or "").casefold()
         place = f"@{author}" if message.voice else f"#{message.channel_id or message.channel}".casefold()
-        said = f"{place}\0{author}\0{message.text}\0"
+        said = unicodedata.normalize("NFKC", f"{place}\0{author}\0{message.text}\0")
         if isinstance(message, DatedMessage) and message.date:
             # Needs nothing that came before its date, so exports that start at different times agree.
-            hashed = blake2b(
-                f"{said}{message.date}\0{self._repeat(said, message.date)}".encode(), digest_size=8
-            )
+            hashed = blake2b(self._dated(said, message.date).encode(), digest_size=8)
         else:
             hashed = self._chains.get(place) or self._chains.setdefault(place, blake2b(digest_size=8))
             hashed.update(said.encode())
         return int.from_bytes(hashed.digest()) % MAX_ID + 1
 
-    def _repeat(self, said: str, date: str) -> str:
+    def _dated(self, said: str, date: str) -> str:
+        date = " ".join(_DATE_PART.findall(date))
         if date != self._date:
             self._date, self._said_on_date = date, 0
         batch, position = divmod(self._said_on_date, _MAX_PER_DATE)
@@ -48,4 +50,4 @@ class Fingerprints:
             self._repeats.clear()
         self._said_on_date += 1
         self._repeats[said] += 1
-        return f"{batch}.{self._repeats[said]}"
+        return f"{said}{date}\0{batch}.{self._repeats[said]}"

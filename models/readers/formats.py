@@ -21,7 +21,7 @@ from models.readers import (
     plain_text,
 )
 from models.readers.json_stream import UNKNOWN_FORMAT, open_json
-from models.readers.source import Skip, Source, printable
+from models.readers.source import Skip, Source, one_line
 from models.readers.tables import find_header
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
@@ -96,9 +96,9 @@ def _read(source: Source) -> Iterator[Message]:
     # Anything passes for plain text, so here the name counts: data must not be learned as chat.
     if source.has_suffix(".jsonl", ".ndjson"):
         return json_lines.read(source)
-    if source.has_suffix(".json") and source.head.startswith(("[", "{")):
+    if source.has_suffix(".json") and (source.head[0] in "[{" or _JSON_LINE.search(source.head)):
         raise BadInput(UNKNOWN_FORMAT)
-    if source.has_suffix(".csv", ".tsv"):
+    if source.has_suffix(".csv", ".tsv") and re.match(r".*[,;\t]", source.head):
         raise BadInput("is a table, but has no header with Author, Date and Content")
     return plain_text.read(source)
 
@@ -125,7 +125,7 @@ def _require_text(source: Source) -> None:
             raise BadInput(complaint)
     if not source.head:
         raise BadInput("is empty")
-    if "\0" in source.head:
+    if source.head.count("\0") > len(source.head) / 200:
         raise BadInput("is not text")
     if _HTML.match(source.head):
         raise BadInput("is a web page; export the chat as JSON, or save the text as a .txt file")
@@ -145,4 +145,4 @@ def _explaining(source: Source) -> Iterator[None]:
         cause = f"cannot be read ({error.strerror or error})"
     else:
         return
-    raise BadInput(printable(f"{source.name}: {cause}"))
+    raise BadInput(one_line(f"{source.name}: {cause}"))

@@ -7,9 +7,9 @@ from typing import Any
 from models.errors import BadInput
 from models.message import LOCAL, Message, Origin
 from models.readers.fields import (
+    DISCORD_ID,
     Record,
     as_record,
-    is_discord_id,
     optional_number,
     optional_text,
     required_text,
@@ -46,9 +46,9 @@ def from_record(record: Record) -> Message:
     )
     if not record.keys() <= _BASICS:
         _restore_details(message, record)
-    if message.channel and message.channel_id is None and is_discord_id(message.channel):
+    if message.channel and message.channel_id is None and DISCORD_ID.fullmatch(message.channel):
         message.channel, message.channel_id = None, optional_number(record, "channel")
-    if message.author and message.author_id is None and not message.voice and is_discord_id(message.author):
+    if message.author and not (message.author_id or message.voice) and DISCORD_ID.fullmatch(message.author):
         message.author, message.author_id = None, optional_number(record, "author")
     return message
 
@@ -69,9 +69,10 @@ def read(source: Source) -> Iterator[Message]:
 
 
 def _name(record: Record, key: str) -> str | None:
-    if type(record.get(key)) is int:
-        return str(record[key])
-    return (optional_text(record, key) or "").strip() or None
+    name = record.get(key)
+    if type(name) is not str or not name.isascii():  # Nearly every name is spared this slow path.
+        name = str(name) if type(name) is int else optional_text(record, key) or ""
+    return name.strip() or None
 
 
 def _restore_details(message: Message, record: Record) -> None:

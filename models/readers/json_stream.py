@@ -33,7 +33,10 @@ def parse_value(text: str, start: int = 0) -> tuple[Any, int]:
         raise
     except ValueError:
         raise BadInput("holds a number that is too long") from None
-    if end - start > MAX_NESTING and text.count("[", start, end) + text.count("{", start, end) > MAX_NESTING:
+    if (
+        end - start > 2 * MAX_NESTING
+        and text.count("[", start, end) + text.count("{", start, end) > MAX_NESTING
+    ):
         _check_nesting(value, MAX_NESTING)
     return value, end
 

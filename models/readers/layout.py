@@ -8,8 +8,8 @@ from itertools import pairwise
 SAMPLE_LINES = 1_500
 SAMPLE_CHARS = 200_000
 
-_WRAP_COLUMNS = range(30, 161)
-_LONG_PARAGRAPH_COLUMNS = 200
+_WRAP_COLUMNS = range(30, 140)
+_FEW_LINES = 30
 _MAX_PARAGRAPH_CHARS = 20_000
 
 _CLOSED = re.compile(r"[.!?…。！？][\"'”’“»«」』)\]_]*$")
@@ -22,32 +22,32 @@ _BREAK_IN_UNSPACED = re.compile(rf"(?<={_UNSPACED})\n|\n(?={_UNSPACED})")
 
 def is_hard_wrapped(sample: Sequence[str]) -> bool:
     """Whether sentences run on from one full line into the next, as they do in a book and never in chat."""
-    lines = [line.rstrip() for line in sample if line.strip()]
+    lines = [line.strip() for line in sample if line.strip()]
     if len(lines) < 2:
         return False
     margin = sorted(map(_columns, lines))[len(lines) * 9 // 10]
     if margin not in _WRAP_COLUMNS:
         return False
+    # A few lines of chat can look wrapped by chance, so they must also begin and end like prose.
+    if len(lines) < _FEW_LINES and (lines[0][0].islower() or not _CLOSED.search(lines[-1])):
+        return False
     run_on = sum(
-        _columns(line) >= 0.75 * margin and not _CLOSED.search(line) and not following.lstrip()[0].isupper()
+        0.8 * margin <= _columns(line) <= 1.2 * margin
+        and not (_CLOSED.search(line) or following[0].isupper())
         for line, following in pairwise(lines)
     )
     sentence_ends = sum(bool(_CLOSED.search(line) or _INNER_END.search(line)) for line in lines)
-    starts_like_chat = len(lines) < 10 and lines[0].lstrip()[0].islower()
-    return run_on >= len(lines) / 4 and sentence_ends >= len(lines) / 10 and not starts_like_chat
+    return run_on >= len(lines) / 4 and sentence_ends >= len(lines) / 10
 
 
 def is_paragraph_a_line(sample: Sequence[str]) -> bool:
-    """Whether most of the text is in long lines of several finished sentences."""
-    lines = [line.strip() for line in sample]
+    """Whether most lines end as sentences do, and much of the text is in long lines that hold several."""
+    lines = [line.strip() for line in sample if line.strip()]
+    finished = [line for line in lines if _is_finished(line) or len(line) > _MAX_PARAGRAPH_CHARS]
     paragraphs = [
-        line
-        for line in lines
-        if _columns(line[:_LONG_PARAGRAPH_COLUMNS]) >= _LONG_PARAGRAPH_COLUMNS
-        and _CLOSED.search(line[-10:])
-        and _INNER_END.search(line)
+        line for line in finished if _columns(line) > _WRAP_COLUMNS.stop and _INNER_END.search(line)
     ]
-    return sum(map(len, paragraphs)) > sum(map(len, lines)) / 2
+    return len(finished) > len(lines) * 0.6 and sum(map(len, paragraphs)) > sum(map(len, lines)) / 4
 
 
 def is_double_spaced(sample: Sequence[str]) -> bool:
@@ -70,6 +70,10 @@ def unwrap(lines: Iterable[str], *, double_spaced: bool = False) -> Iterator[str
         blanks, size = 0, size + len(line)
     if paragraph:
         yield _join(paragraph)
+
+
+def _is_finished(line: str) -> bool:
+    return not (line[0].islower() or line[0] == "@") and bool(_CLOSED.search(line[-10:]))
 
 
 def _is_overdue(size: int, last_line: str) -> bool:

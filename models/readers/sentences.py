@@ -20,6 +20,7 @@ _CLOSER_OF = {"“": "”", "‘": "’", "„": "“", "«": "»", "»": "«", 
 _QUOTE_MARK = re.compile(r"[“”‘„«»「」『』\"]|’(?!\w)")
 _QUOTE_MARK_OR_DASH = re.compile(rf"{_QUOTE_MARK.pattern}|(?<!\w)'|'(?!\w)|—|-(?=-)|(?<=-)-")
 _CLOSING_MARKS = re.compile(r"(?:[”’“»«\"')\]]+(?=[\s—-]|$)|[”’」』]+|\s»(?=\s|$))?")
+_SHORT_QUOTATION = re.compile(r"‘(\w+ ){0,3}\w+$")
 _GOES_ON = re.compile(r"[\s—-]*(?:[,;:]|\W*(\w))")
 
 
@@ -58,11 +59,13 @@ def _with_balanced_quotes(sentence: str, open_marks: list[str]) -> str:
 
     def unless_stray(found: re.Match[str]) -> str:
         mark = found[0]
+        if mark == "’" and _is_apostrophe(sentence[: found.start()], open_marks):
+            return mark
         if open_marks and mark == _CLOSER_OF[open_marks[-1]]:
             open_marks.pop()
         elif mark in _CLOSER_OF and mark not in open_marks:
             open_marks.append(mark)
-        elif not (mark == "’" and sentence[: found.start()][-1:].isalpha()):  # That is an apostrophe.
+        else:
             return ""
         return mark
 
@@ -78,5 +81,12 @@ def _with_balanced_quotes(sentence: str, open_marks: list[str]) -> str:
     return sentence
 
 
+def _is_apostrophe(before: str, open_marks: list[str]) -> bool:
+    """Whether the ’ after this text belongs to its last word, as in "the cats’ turn"."""
+    if "‘" not in open_marks:
+        return before[-1:].isalpha()
+    return before.endswith(("s", "in")) and not _SHORT_QUOTATION.search(before)
+
+
 def _is_enclosed(sentence: str, closer: str) -> bool:
-    return sentence[1:].endswith(closer) and closer not in _QUOTE_MARK.findall(sentence[1:-1])
+    return sentence[1:].endswith(closer) and not re.search(rf"{sentence[0]}|\W{closer}", sentence[1:-1])

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from typing import IO, cast
 from models.errors import BadInput
 from models.readers.decoding import encoding_of, telling_sample
 from models.readers.limits import MAX_RECORD_CHARS, MAX_UNPACKED_BYTES, MEGABYTE
+from models.text.cleaning import printable
 
 _GZIP = b"\x1f\x8b"
 _HEAD_CHARS = 1 << 14
@@ -109,6 +109,6 @@ class Source:
         return number
 
 
-def printable(text: str) -> str:
-    """Text from outside, made safe for one line of a terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]", "?", text)
+def one_line(text: str) -> str:
+    """Text from outside, such as a file's name, made safe to show."""
+    return " ".join(printable(text).splitlines())

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_LINES = 10
-_ROUNDED = re.compile(r"\d([.,]\d+)?E\+?\d+", re.IGNORECASE)
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+?\d+|\d+[.,]0+", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
