@@ -1,0 +1,1 @@
+"""The ways in: Discord and the terminal. Both are thin layers over `models.Brain`."""

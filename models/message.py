@@ -51,6 +51,7 @@ class Message:
     id: int | None = None  # Discord's id.
     fingerprint: int | None = None  # Stands in for a missing id, so that a file is learned once. 1 to MAX_ID.
     upload_id: int | None = None  # The Discord message or interaction whose attachment held it.
+    moved: bool = False  # An import put it in a channel that it was not said in.
     said_at: int | None = None  # Read from `id` when not given.
     edited_at: int | None = None
     origin: Origin = Origin.HEARD

@@ -1,0 +1,149 @@
+"""What the subcommands share: their options, opening the brain, and the two output streams."""
+
+import asyncio
+import difflib
+import re
+from collections.abc import Callable, Coroutine, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import replace
+from functools import wraps
+from pathlib import Path
+from typing import Any, ParamSpec
+
+import click
+
+from bot.config import Config, load_config
+from models import LOCAL, Brain, NothingLearned, Scope
+from models.message import MAX_ID
+from models.text.cleaning import printable
+
+P = ParamSpec("P")
+
+
+class NameOrId(click.ParamType[int | str]):
+    name = "name or id"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int | str:
+        text = printable(str(value)).strip()
+        if not text:
+            self.fail("it is empty", param, ctx)
+        return int(text) if re.fullmatch(r"[0-9]{17,19}", text) and int(text) <= MAX_ID else text
+
+
+def _remember_config(ctx: click.Context, _param: click.Parameter, path: Path | None) -> None:
+    ctx.meta["config"] = path
+
+
+def db_option(command: Callable[P, None]) -> Callable[P, None]:
+    """Adds --db, which the command is given, and --config, which `config_for` reads."""
+    db = click.option(
+        "--db", metavar="PATH", help="A SQLite file or a postgresql:// URL. [default: the config's]"
+    )
+    config = click.option(
+        "--config",
+        type=click.Path(path_type=Path),
+        metavar="PATH",
+        expose_value=False,
+        callback=_remember_config,
+        help="The config file. [default: config.toml]",
+    )
+    return db(config(command))
+
+
+server_option = click.option(
+    "--server",
+    type=click.IntRange(0, MAX_ID),
+    default=LOCAL,
+    metavar="ID",
+    help="A Discord server. [default: local]",
+)
+channel_option = click.option(
+    "--channel", type=NameOrId(), metavar="C", help="A channel's name or Discord id."
+)
+author_option = click.option("--author", type=NameOrId(), metavar="A", help="An author's name or Discord id.")
+authors_option = click.option(
+    "--author",
+    "authors",
+    type=NameOrId(),
+    multiple=True,
+    metavar="A",
+    help="An author's name or Discord id. Repeat it for several.",
+)
+seed_option = click.option(
+    "--seed", type=int, metavar="N", help="The same seed and data give the same output."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def config_path() -> Path | None:
+    path: Path | None = click.get_current_context().meta.get("config")
+    return path
+
+
+def config_for(db: str | None) -> Config:
+    config = load_config(config_path())
+    return replace(config, database=db) if db else config
+
+
+def open_brain(db: str | None, *, create: bool = False) -> AbstractAsyncContextManager[Brain]:
+    return Brain.open(config_for(db).database, create=create)
+
+
+def run_async(command: Callable[P, Coroutine[Any, Any, None]]) -> Callable[P, None]:
+    @wraps(command)
+    def run(*args: P.args, **kwargs: P.kwargs) -> None:
+        asyncio.run(command(*args, **kwargs))
+
+    return run
+
+
+def scope_of(server: int, channel: int | str | None, authors: Sequence[int | str] = ()) -> Scope:
+    """All that the options name, voices included."""
+    return Scope(server, None if channel is None else [channel], authors, voices=channel is None)
+
+
+async def speech_scope(
+    brain: Brain, server: int, channel: int | str | None, authors: Sequence[int | str] = ()
+) -> Scope:
+    """What to speak from: voices only when named, or when there is nothing else. Says why if it is empty."""
+    scope = scope_of(server, channel, authors)
+    for author in authors:
+        await require_text(brain, replace(scope, authors=[author]))
+    if await brain.size(voiceless := replace(scope, voices=False)):
+        return voiceless
+    await require_text(brain, scope)
+    return scope
+
+
+async def require_text(brain: Brain, scope: Scope) -> None:
+    if not await brain.size(scope):
+        raise NothingLearned(await _why_empty(brain, scope))
+
+
+async def _why_empty(brain: Brain, scope: Scope) -> str:
+    if not await brain.size(Scope(scope.server, voices=True)):
+        where = f"in server {scope.server}" if scope.server else "locally"
+        if others := [str(server) for server in await brain.servers() if server]:
+            return f"Nothing has been learned {where}. These work with --server: {', '.join(others[:5])}."
+        return f"Nothing has been learned {where}. Teach it with: babblebot learn FILE"
+    if scope.channels and not await brain.size(replace(scope, authors=())):
+        names = [channel.name or str(channel.id) for channel in await brain.channels(scope.server)]
+        return f"Nothing has been learned in channel {scope.channels[0]}.{_hint(scope.channels[0], names)}"
+    names = [speaker.name for speaker in await brain.speakers(replace(scope, authors=(), voices=True))]
+    there = " in that channel" if scope.channels else ""
+    return f"Nothing has been learned from {scope.authors[0]}{there}.{_hint(scope.authors[0], names)}"
+
+
+def _hint(wanted: int | str, names: Sequence[str]) -> str:
+    near = difflib.get_close_matches(str(wanted), names, n=1)
+    return f" Did you mean {near[0]}?" if near else f" Try {', '.join(names[:3])}." if names else ""
+
+
+def say(text: str) -> None:
+    """A result, on standard output."""
+    click.echo(printable(text))
+
+
+def note(text: str) -> None:
+    """Anything else, on standard error."""
+    click.echo(printable(text), err=True)

@@ -1,0 +1,69 @@
+"""The `babblebot` command."""
+
+import io
+import sys
+from importlib import import_module
+
+import click
+
+from bot.cli.common import note
+from bot.config import ConfigError
+from models import BabbleError
+
+EXIT_CONFIG = 78  # EX_CONFIG, which tells a supervisor that a restart would not help.
+
+# Each subcommand's module is imported only when it runs, so that `babble` never waits for discord.py.
+_MODULES = {
+    "run": "run",
+    "chat": "chat",
+    "learn": "learn",
+    "babble": "speak",
+    "reply": "speak",
+    "complete": "lab",
+    "stats": "lab",
+    "verify": "lab",
+    "forget": "privacy",
+    "unblock": "privacy",
+    "export": "privacy",
+    "doctor": "doctor",
+    "backup": "copying",
+    "copy": "copying",
+}
+
+
+class Subcommands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = getattr(import_module(f"bot.cli.{_MODULES[cmd_name]}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except click.UsageError as error:
+            name = error.ctx.command_path if error.ctx else "babblebot"
+            _fail(ctx, f"{error.format_message()} See: {name} --help", error.exit_code)
+        except BabbleError as error:
+            _fail(ctx, str(error), EXIT_CONFIG if isinstance(error, ConfigError) else 1)
+
+
+def _fail(ctx: click.Context, cause: str, status: int) -> None:
+    note(f"Error: {' '.join(cause.splitlines())}")
+    ctx.exit(status)
+
+
+@click.group(cls=Subcommands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="babblebot")
+def cli() -> None:
+    """Learns how each channel talks, and babbles back: in Discord, or right here."""
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Pipes on Windows would otherwise use a code page.
+            stream.reconfigure(encoding="utf-8-sig" if stream is sys.stdin else "utf-8", errors="replace")
+    cli(prog_name="babblebot", windows_expand_args=False)

@@ -1,0 +1,102 @@
+"""Counting a scope's words and pairs as a reader would: without case or punctuation."""
+
+import asyncio
+import heapq
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from math import ceil, log, sqrt
+
+import regex
+
+from models.storage.corpus import Corpus, Stored
+from models.text.words import bare, fold, stretches
+
+COMPARED_MESSAGES = 50_000
+SIGNATURE_WORDS = 50
+SIGNATURE_MIN_USES = 2
+
+_DASH = regex.compile(r"--+|[\u2012-\u2015]")
+_HAS_CONTENT = regex.compile(r"[\p{L}\p{N}\p{So}]")
+
+
+@dataclass(slots=True)
+class Stats:
+    messages: int
+    authors: int
+    channels: int  # The voices of a server count as one.
+    counted: int = 0  # How many of the messages the figures below are from.
+    word_counts: Counter[str] = field(default_factory=Counter)
+    pair_counts: Counter[str] = field(default_factory=Counter)  # Each key is two words with a space between.
+    signature: list[str] = field(default_factory=list)  # The authors' most telling words, if any were named.
+
+    @property
+    def words(self) -> int:
+        return self.word_counts.total()
+
+    @property
+    def unique_words(self) -> int:
+        return len(self.word_counts)
+
+    @property
+    def top_tenth_share(self) -> float:
+        """How much of the text the commonest tenth of the words covers."""
+        counts = sorted(self.word_counts.values(), reverse=True)
+        return sum(counts[: ceil(len(counts) / 10)]) / max(self.words, 1)
+
+    def unlisted(self, dictionary: Iterable[str]) -> list[tuple[str, int]]:
+        """The words that a dictionary lacks, commonest first. Numbers and emoji are not words to it."""
+        listed = set(map(bare, dictionary))
+        common = self.word_counts.most_common()
+        return [(word, count) for word, count in common if word not in listed and any(map(str.isalpha, word))]
+
+
+async def count_words(
+    corpus: Corpus,
+    stats: Stats,
+    most: int | None,
+    is_blocked: Callable[[str], bool],
+    leave_out: Sequence[int] = (),
+) -> None:
+    """Fills in the counts, from no more than about `most` messages taken evenly from all over."""
+    stride = ceil(corpus.size / most) if most else 1
+    async for ids in corpus.pages_of_ids():
+        messages = [
+            message for message in await corpus.load(ids[::stride]) if message.speaker not in leave_out
+        ]
+        await asyncio.to_thread(_count, messages, stats, is_blocked)
+
+
+def signature(own: Counter[str], others: Counter[str]) -> list[str]:
+    """The words most surely likelier from the author than from the rest, by a z-score of log odds."""
+    own_total, others_total = own.total(), others.total()
+    if not others_total:
+        return []
+
+    def score(word: str) -> float:
+        ours, theirs = own[word] + 0.5, others[word] + 0.5
+        return log(ours / own_total * others_total / theirs) / sqrt(1 / ours + 1 / theirs)
+
+    telling = (word for word, uses in own.items() if uses >= SIGNATURE_MIN_USES and score(word) > 0)
+    return heapq.nlargest(SIGNATURE_WORDS, telling, key=score)
+
+
+def _count(messages: Sequence[Stored], stats: Stats, is_blocked: Callable[[str], bool]) -> None:
+    for message in messages:
+        if is_blocked(message.text):
+            continue
+        stats.counted += 1
+        for stretch in stretches(message.text):
+            words = _plain_words(stretch)
+            stats.word_counts.update(words)
+            stats.pair_counts.update(map(" ".join, pairwise(words)))
+
+
+def _plain_words(stretch: str) -> list[str]:
+    words = _DASH.sub(" ", fold(stretch)).split()
+    return [
+        word if word.isalnum() else bare(word)
+        for word in words
+        if word.isalnum() or _HAS_CONTENT.search(word)
+    ]

@@ -1,0 +1,194 @@
+"""Which entries may be stored. Whatever order events come in, the same ones are."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from models.message import LOCAL, MAX_ID, Origin, Outcome, time_of
+from models.storage import keys
+from models.storage.database import Reader
+from models.storage.entries import Entry
+from models.text.phrases import finder
+
+EVERY_SERVER = -1
+EVERYTHING = 0  # The subject of an erasure that names no author and no channel.
+FOREVER = MAX_ID
+
+
+class Bar(NamedTuple):
+    """A row of `erasures`."""
+
+    subject: int
+    server: int
+    channel: int | None
+    author: int | None
+    since: int | None
+    until: int
+    crossable: int
+
+
+class Tombstone(NamedTuple):
+    key: int
+    server: int
+    outdated_at: int
+    was_learned: int
+
+
+class Version(NamedTuple):
+    id: int
+    edited_at: int
+    is_import: bool
+
+
+@dataclass(slots=True)
+class Verdict:
+    admitted: list[Entry] = field(default_factory=list)
+    replaced: list[int] = field(default_factory=list)  # Ids of stored messages.
+    tombstones: list[Tombstone] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Records:
+    """All that the database knows about a batch. Versions and tombstones go by (server, key)."""
+
+    versions: dict[tuple[int, int], Version]
+    tombstones: dict[tuple[int, int], Tombstone]
+    deleted: set[int]
+    bars: dict[int, list[Bar]]
+    opted_out: set[int]
+    is_blocked: dict[int, Callable[[str], bool]]
+
+
+async def look_up(reader: Reader, entries: Sequence[Entry]) -> Records:
+    servers = list({entry.message.server for entry in entries})
+    message_keys = [entry.key for entry in entries]
+    uploads = {entry.message.upload_id for entry in entries} - {None}
+    owners = {entry.message.author_id for entry in entries} - {None}
+
+    versions = await reader.fetch(
+        """SELECT c.server, m.key, m.id, COALESCE(m.edited_at, 0), m.origin
+           FROM live m JOIN shelves s ON s.id = m.shelf JOIN channels c ON c.id = s.channel
+           WHERE m.key IN ?""",
+        message_keys,
+    )
+    rows = await reader.fetch("SELECT * FROM tombstones WHERE key IN ?", [*message_keys, *uploads])
+    tombstones = [Tombstone(*row) for row in rows]
+    bars = defaultdict(list)
+    for row in await reader.fetch(
+        "SELECT * FROM erasures WHERE subject IN ? AND server IN ?",
+        list(_subjects(entries)),
+        [EVERY_SERVER, *servers],
+    ):
+        bars[row[0]].append(Bar(*row))
+    opted_out = await reader.fetch("SELECT owner FROM opt_outs WHERE owner IN ?", list(owners))
+    blocks = defaultdict(list)
+    for server, phrase in await reader.fetch("SELECT server, phrase FROM blocks WHERE server IN ?", servers):
+        blocks[server].append(phrase)
+
+    return Records(
+        {
+            (server, key): Version(id, edited_at, origin in (Origin.FILE, Origin.PROSE))
+            for server, key, id, edited_at, origin in versions
+        },
+        {(tombstone.server, tombstone.key): tombstone for tombstone in tombstones},
+        {stone.key for stone in tombstones if stone.outdated_at == FOREVER and stone.key > 0},
+        dict(bars),
+        {owner for (owner,) in opted_out},
+        {server: finder(tuple(phrases)) for server, phrases in blocks.items()},
+    )
+
+
+def judge(entries: Sequence[Entry], records: Records, asked_at: int | None) -> Verdict:
+    """Sets each entry's outcome, and says what to write."""
+    verdict = Verdict()
+    for entry in _newest_versions(entries):
+        server = entry.message.server
+        stored = records.versions.get((server, entry.key))
+        tombstone = records.tombstones.get((server, entry.key))
+        if stored and not _supersedes(entry, stored):
+            entry.outcome = Outcome.KNOWN
+            continue
+        if _is_outdated(entry, tombstone, records):
+            entry.outcome = Outcome.ERASED
+            continue
+        was_learned = bool(stored or (tombstone and tombstone.was_learned))
+        if entry.outcome is Outcome.LEARNED:
+            # What is stored is there by right, even if a backfill had to cross a reset to bring it.
+            entry.outcome = _outcome(entry, records, was_learned, FOREVER if stored else asked_at)
+        if stored:
+            verdict.replaced.append(stored.id)
+        if entry.outcome is Outcome.LEARNED:
+            verdict.admitted.append(entry)
+        elif entry.version and not entry.is_import:
+            verdict.tombstones.append(Tombstone(entry.key, server, entry.version, int(was_learned)))
+    return verdict
+
+
+def _newest_versions(entries: Sequence[Entry]) -> list[Entry]:
+    newest: dict[tuple[int, int], Entry] = {}
+    for entry in entries:
+        identity = entry.message.server, entry.key
+        if (rival := newest.setdefault(identity, entry)) is not entry:
+            winner, loser = (entry, rival) if entry.version > rival.version else (rival, entry)
+            winner.edit_only &= loser.edit_only
+            loser.outcome = Outcome.KNOWN
+            newest[identity] = winner
+    return list(newest.values())
+
+
+def _supersedes(entry: Entry, stored: Version) -> bool:
+    return not entry.is_import and (stored.is_import or entry.version > stored.edited_at)
+
+
+def _is_outdated(entry: Entry, tombstone: Tombstone | None, records: Records) -> bool:
+    if tombstone and entry.version < tombstone.outdated_at:
+        return True
+    # An import can leave a server's message local, where a deletion reaches it all the same.
+    is_deleted_copy = entry.message.server == LOCAL and entry.key in records.deleted
+    return is_deleted_copy or entry.message.upload_id in records.deleted
+
+
+def _outcome(entry: Entry, records: Records, was_learned: bool, asked_at: int | None) -> Outcome:
+    if entry.edit_only and not was_learned:
+        return Outcome.UNKNOWN
+    if entry.message.author_id in records.opted_out:
+        return Outcome.OPTED_OUT
+    if records.bars and _is_barred(entry, records.bars, asked_at):
+        return Outcome.ERASED
+    is_blocked = records.is_blocked.get(entry.message.server)
+    return Outcome.BLOCKED if is_blocked and is_blocked(entry.text) else Outcome.LEARNED
+
+
+def _is_barred(entry: Entry, bars: dict[int, list[Bar]], asked_at: int | None) -> bool:
+    message = entry.message
+    if not (message.id or message.fingerprint):
+        return False  # Someone is saying it now, so it cannot be a replay.
+    places = _places(entry.channel, message.channel, message.thread_id, message.parent_id)
+    times = [entry.said_at or 0, *([time_of(message.upload_id)] if message.upload_id else [])]
+    return any(
+        bar.server in (message.server, EVERY_SERVER)
+        and (bar.channel is None or bar.channel in places)
+        and any((bar.since or 0) <= moment < bar.until for moment in times)
+        and not (bar.crossable and asked_at is not None and asked_at >= bar.until)
+        for subject in {EVERYTHING, entry.speaker, message.author_id or EVERYTHING, *places}
+        for bar in bars.get(subject, ())
+    )
+
+
+def _places(channel: int, name: str | None, thread: int | None, parent: int | None) -> set[int]:
+    """Every key by which an erasure can have named where a message was said."""
+    if channel == keys.VOICES:
+        return {channel}
+    return {key for key in (channel, name and keys.name_key(name), thread, parent) if key}
+
+
+def _subjects(entries: Sequence[Entry]) -> set[int]:
+    subjects = {
+        EVERYTHING,
+        *(e.speaker for e in entries),
+        *(e.message.author_id or EVERYTHING for e in entries),
+    }
+    for place in {(e.channel, e.message.channel, e.message.thread_id, e.message.parent_id) for e in entries}:
+        subjects |= _places(*place)
+    return subjects

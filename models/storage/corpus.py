@@ -1,0 +1,174 @@
+"""The text of one scope, read on demand. Nothing is cached, so what is forgotten is gone at once."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Sequence
+from itertools import accumulate
+from random import Random
+from typing import NamedTuple, Self
+
+from models.scope import Scope
+from models.storage import directory, records
+from models.storage.database import Reader
+from models.storage.erasing import Where
+from models.storage.grams import Span, lot_of
+
+_SELECT = "SELECT id, key, shelf, speaker, lot, text FROM live"
+_LOTS = 2**31
+
+
+class Stored(NamedTuple):
+    id: int
+    key: int
+    shelf: int
+    speaker: int
+    lot: int
+    text: str
+
+
+class Probe(NamedTuple):
+    """Asks for one message, other than `avoid`, with a place in a span: the first after `start`."""
+
+    shelf: int
+    low: int
+    start: int
+    high: int
+    avoid: int
+
+
+class Corpus:
+    def __init__(self, reader: Reader, cells: Sequence[Sequence[int]], speakers: list[int] | None) -> None:
+        self._reader = reader
+        self._cells = cells  # (shelf, speaker, messages), where the speaker is 0 unless `speakers` is set.
+        self._ends = list(accumulate(cell[2] for cell in cells))
+        self.speakers = speakers
+        self.size = self._ends[-1] if cells else 0
+        self.shelves: dict[int, int] = {}  # The number of messages on each.
+        for shelf, _, messages in cells:
+            self.shelves[shelf] = self.shelves.get(shelf, 0) + messages
+        self._by_speakers = Where("true") if speakers is None else Where("speaker IN ?", speakers)
+
+    @classmethod
+    async def of(cls, reader: Reader, scope: Scope) -> Self:
+        heard, arguments = directory.heard_in(
+            scope.server, scope.channels, scope.voices or bool(scope.authors)
+        )
+        if not scope.authors:
+            cells = await reader.fetch(
+                f"""SELECT s.id, 0, s.messages FROM channels c CROSS JOIN shelves s
+                    WHERE s.channel = c.id AND {heard} AND s.messages > 0 ORDER BY c.id, s.id""",
+                *arguments,
+            )
+            return cls(reader, cells, None)
+        speakers = await directory.speaker_ids(reader, scope.server, scope.authors)
+        cells = await reader.fetch(
+            f"""SELECT t.shelf, t.speaker, t.messages FROM tallies t CROSS JOIN shelves s CROSS JOIN channels c
+                WHERE t.speaker IN ? AND s.id = t.shelf AND c.id = s.channel AND {heard}
+                ORDER BY c.id, s.id, t.speaker""",
+            speakers,
+            *arguments,
+        )
+        return cls(reader, cells, sorted({cell[1] for cell in cells}))
+
+    def some_shelves(self, messages: int, most: int, rng: Random) -> list[int]:
+        """A few shelves, big ones more often, that hold about this many messages between them."""
+        if len(self.shelves) <= most and self.size <= messages:
+            return list(self.shelves)
+        chosen: dict[int, int] = {}
+        for shelf, _, _ in rng.choices(self._cells, cum_weights=self._ends, k=most):
+            chosen[shelf] = self.shelves[shelf]
+            if sum(chosen.values()) >= messages:
+                break
+        return list(chosen)
+
+    async def sample(self, amount: int, rng: Random) -> list[Stored]:
+        """Up to this many messages at random. A repeated line is no likelier than any other."""
+        if self.size <= amount:
+            return [message async for page in self.pages() for message in page]
+        cells = rng.choices(self._cells, cum_weights=self._ends, k=amount)
+        own = "" if self.speakers is None else "AND m.speaker = p.speaker"
+        first = (
+            f"SELECT m.id FROM live m WHERE m.shelf = p.shelf {own} AND m.lot >= {{}} ORDER BY m.lot LIMIT 1"
+        )
+        return await self._messages(
+            f"""id IN (SELECT COALESCE(({first.format("p.lot")}), ({first.format(0)}))
+                       FROM rows(? AS shelf, speaker, lot) AS p)""",
+            [(shelf, speaker, rng.randrange(_LOTS)) for shelf, speaker, _ in cells],
+        )
+
+    async def probe(self, probes: Sequence[Probe]) -> list[Stored]:
+        own = self._by_speakers
+        first = f"""SELECT message FROM places WHERE shelf = p.shelf AND gram BETWEEN {{}}
+                    AND message <> p.avoid AND {own.sql} ORDER BY gram LIMIT 1"""
+        after, before = first.format("p.start AND p.high"), first.format("p.low AND p.start")
+        return await self._messages(
+            f"""id IN (SELECT COALESCE(({after}), ({before}))
+                       FROM rows(? AS shelf, low, start, high, avoid) AS p)""",
+            *(*own.arguments, *own.arguments, list(probes)),
+        )
+
+    async def users(self, spans: Sequence[Span], shelves: list[int], most: int) -> list[list[int]]:
+        """For each span, the ids of up to `most` messages with a place in it."""
+        own = self._by_speakers
+        select = f"SELECT message FROM places WHERE shelf IN ? AND gram BETWEEN ? AND ? AND {own.sql} LIMIT ?"
+        rows = await self._reader.fetch(
+            " UNION ALL ".join(f"SELECT {at}, message FROM ({select}) AS few" for at in range(len(spans))),
+            *(value for span in spans for value in (shelves, *span, *own.arguments, most)),
+        )
+        found: list[list[int]] = [[] for _ in spans]
+        for at, message in rows:
+            found[at].append(message)
+        return found
+
+    async def with_all(self, spans: Sequence[Span], shelves: list[int], most: int) -> list[int]:
+        """The ids of up to `most` messages with a place in every span."""
+        own = self._by_speakers
+        select = (
+            f"SELECT DISTINCT message FROM places WHERE shelf IN ? AND gram BETWEEN ? AND ? AND {own.sql}"
+        )
+        rows = await self._reader.fetch(
+            f"{' INTERSECT '.join([select] * len(spans))} LIMIT ?",
+            *(value for span in spans for value in (shelves, *span, *own.arguments)),
+            most,
+        )
+        return sorted(message for (message,) in rows)
+
+    async def count_places(self, span: Span) -> Counter[int]:
+        """How many places of a span each shelf has."""
+        own = self._by_speakers
+        rows = await self._reader.fetch(
+            f"""SELECT shelf, COUNT(*) FROM places WHERE shelf IN ? AND gram BETWEEN ? AND ? AND {own.sql}
+                GROUP BY shelf ORDER BY shelf""",
+            *(list(self.shelves), *span, *own.arguments),
+        )
+        return Counter({row[0]: row[1] for row in rows})
+
+    async def places(self, span: Span, shelf: int, skip: int, most: int) -> list[tuple[int, Stored]]:
+        """A run of a span's places on one shelf, each as its gram and its message."""
+        own = self._by_speakers
+        rows = await self._reader.fetch(
+            f"""SELECT p.gram, m.id, m.key, m.shelf, m.speaker, m.lot, m.text
+                FROM (SELECT gram, message FROM places WHERE shelf = ? AND gram BETWEEN ? AND ? AND {own.sql}
+                      ORDER BY gram, message LIMIT ? OFFSET ?) AS p
+                JOIN live m ON m.id = p.message ORDER BY p.gram, m.id""",
+            *(shelf, *span, *own.arguments, most, skip),
+        )
+        return [(row[0], Stored(*row[1:])) for row in rows]
+
+    async def has_said(self, text: str) -> bool:
+        """Whether a whole message reads like this, as far as a hash can tell."""
+        sql = "SELECT 1 FROM live WHERE shelf IN ? AND lot = ? LIMIT 1"
+        return bool(await self._reader.fetch(sql, list(self.shelves), lot_of(text)))
+
+    async def load(self, ids: list[int]) -> list[Stored]:
+        return await self._messages("id IN ?", ids)
+
+    def pages_of_ids(self, shelves: Sequence[int] | None = None) -> AsyncIterator[list[int]]:
+        return records.pages_of_ids(self._reader, shelves or list(self.shelves), self._by_speakers)
+
+    async def pages(self, shelves: Sequence[int] | None = None) -> AsyncIterator[list[Stored]]:
+        async for ids in self.pages_of_ids(shelves):
+            yield await self.load(ids)
+
+    async def _messages(self, condition: str, *arguments: object) -> list[Stored]:
+        rows = await self._reader.fetch(f"{_SELECT} WHERE {condition}", *arguments)
+        return sorted(map(Stored._make, rows))

@@ -1,0 +1,125 @@
+"""A message made ready to store, outside any transaction: cleaned, keyed and indexed."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from operator import attrgetter
+
+from models.errors import BadInput
+from models.message import DEFAULT_CHANNEL, MAX_MESSAGE_CHARS, Message, Origin, Outcome, time_of
+from models.scope import Kind
+from models.storage import keys
+from models.storage.grams import Codes, grams_of, lot_of
+from models.text.cleaning import clean, is_command
+
+BATCH_MESSAGES = 5_000
+BATCH_CHARS = 400_000
+
+_numbers = attrgetter(
+    "server",
+    "channel_id",
+    "parent_id",
+    "thread_id",
+    "author_id",
+    "id",
+    "fingerprint",
+    "upload_id",
+    "said_at",
+    "edited_at",
+)
+
+
+@dataclass(slots=True)
+class Entry:
+    message: Message
+    text: str
+    lot: int
+    grams: list[int]
+    key: int
+    channel: int  # A key, as is `speaker`.
+    speaker: int
+    kind: Kind | None
+    said_at: int | None
+    outcome: Outcome
+    edit_only: bool = False  # It may replace an earlier version, but is not to be learned afresh.
+
+    @property
+    def version(self) -> int:
+        return self.message.edited_at or 0
+
+    @property
+    def is_import(self) -> bool:
+        return self.message.origin in (Origin.FILE, Origin.PROSE)
+
+
+def checked(message: Message) -> Message:
+    """Refuses a message that cannot be stored, before it can spoil the batch that it would be in."""
+    if not isinstance(message.text, str):
+        raise BadInput(f"A message's text must be a string, not {type(message.text).__name__}.")
+    for number in _numbers(message):
+        if number is not None:
+            keys.checked_id(number)
+    return message
+
+
+def next_batch(messages: Iterator[Message]) -> list[Entry]:
+    """As many messages as make one short transaction."""
+    batch, size = [], 0
+    for message in islice(messages, BATCH_MESSAGES):
+        batch.append(message)
+        size += len(message.text)
+        if size > BATCH_CHARS:
+            break
+    return prepare(batch)
+
+
+def prepare(messages: Iterable[Message]) -> list[Entry]:
+    codes = Codes()
+    name_key, speaker_key = cache(keys.name_key), cache(keys.named_speaker_key)
+
+    def entry(message: Message) -> Entry:
+        text, outcome = _text_of(message)
+        lot = lot_of(text)
+        kind = _kind_of(message)
+        if kind is None:
+            speaker = keys.NOBODY
+        elif kind is Kind.MEMBER:
+            speaker = message.author_id or keys.NOBODY
+        else:
+            speaker = speaker_key(kind, message.author)
+        channel = message.channel_id or name_key(message.channel or DEFAULT_CHANNEL)
+        return Entry(
+            message,
+            text,
+            lot,
+            grams_of(text, lot, codes),
+            message.id or -(message.fingerprint or secrets.randbits(62) + 1),
+            keys.VOICES if kind is Kind.VOICE else channel,
+            speaker,
+            kind,
+            message.said_at or (time_of(message.id) if message.id else None),
+            outcome,
+        )
+
+    return [entry(message) for message in messages]
+
+
+def _text_of(message: Message) -> tuple[str, Outcome]:
+    if len(message.text) > MAX_MESSAGE_CHARS:
+        return "", Outcome.TOO_LONG
+    text = clean(message.text)
+    if not text:
+        return "", Outcome.EMPTY
+    if message.origin is not Origin.PROSE and (is_command(text) or is_command(message.text)):
+        return "", Outcome.COMMAND
+    return text, Outcome.LEARNED
+
+
+def _kind_of(message: Message) -> Kind | None:
+    if message.voice and message.author:
+        return Kind.VOICE
+    if message.upload_id:
+        return None  # Anyone can type any id or name into a file.
+    return Kind.MEMBER if message.author_id else Kind.NAME if message.author else None

@@ -1,0 +1,78 @@
+"""The index's key: a word and the two after it, hashed into one sortable integer.
+
+    | stem: 20 bits | punctuation: 4 | next word: 14 | word after: 10 | slot: 15 |
+
+So a word in any punctuation, a word as the chain sees it, a pair and a triple are each one range of keys.
+The slot shuffles the places within a range and tells where in its message each one is. The index holds no
+text, and hashes can collide: whoever reads it checks the message.
+
+Changing anything here, or in the text functions used here, needs a migration that rebuilds the index.
+"""
+
+from collections.abc import Sequence
+from zlib import crc32
+
+from models.text.words import fold, stem, stretches
+
+EDGE = ""  # Stands before and after each sentence.
+
+_SLOTS = 1 << 15
+_WIDTHS = (1 << 39, 1 << 25, _SLOTS)  # Of the ranges for one, two and three words.
+_STEM_WIDTH = 1 << 43
+
+Span = tuple[int, int]
+EVERY_WORD: Span = (_STEM_WIDTH, 2**63 - 1)
+
+
+class Codes(dict[str, tuple[int, int, int]]):
+    """Each word's part of a key in first, second and third place, worked out once per batch."""
+
+    def __missing__(self, word: str) -> tuple[int, int, int]:
+        codes = self[word] = _codes(word)
+        return codes
+
+
+def lot_of(text: str) -> int:
+    return crc32(fold(text).encode()) >> 1
+
+
+def grams_of(text: str, lot: int, codes: Codes) -> list[int]:
+    """The key of every place in a message: the start of each sentence, and each word."""
+    grams: list[int] = []
+    edge = codes[EDGE]
+    for stretch in stretches(text):
+        parts = [edge, *map(codes.__getitem__, stretch.split()), edge, edge]
+        triples = enumerate(zip(parts, parts[1:], parts[2:], strict=False), lot + len(grams))
+        grams += [first[0] | second[1] | third[2] | slot % _SLOTS for slot, (first, second, third) in triples]
+    return grams
+
+
+def position_of(gram: int, lot: int) -> int:
+    """Which of its message's places a key stands for."""
+    return (gram - lot) % _SLOTS
+
+
+def span_of(words: Sequence[str], codes: Codes) -> Span:
+    """The keys of the places where these words, up to three, were said in a row."""
+    low = sum(codes[word][place] for place, word in enumerate(words))
+    return low, low + _WIDTHS[len(words) - 1] - 1
+
+
+def stem_span(word: str) -> Span:
+    """The keys of the places where a word was said, in any punctuation."""
+    low = _codes(word)[0] // _STEM_WIDTH * _STEM_WIDTH
+    return low, low + _STEM_WIDTH - 1
+
+
+def _codes(word: str) -> tuple[int, int, int]:
+    if word == EDGE:
+        return 0, 0, 0
+    state = fold(word)
+    root = state if state.isascii() and state.isalnum() else stem(word)
+    whole = crc32(state.encode())
+    root_code, punctuation = (whole, 0) if root == state else (crc32(root.encode()), whole % 15 + 1)
+    return (
+        (root_code % (2**20 - 1) + 1) * _STEM_WIDTH + punctuation * _WIDTHS[0],
+        (whole % (2**14 - 1) + 1) * _WIDTHS[1],
+        (whole % (2**10 - 1) + 1) * _WIDTHS[2],
+    )

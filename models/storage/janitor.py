@@ -1,0 +1,127 @@
+"""Takes doomed messages off the disk in short transactions, and picks up where a crash left off."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+
+from models.errors import StorageError
+from models.message import now
+from models.storage import blocks, state
+from models.storage.database import Database, Transaction
+from models.storage.erasing import SCRUB_AFTER_MS
+from models.storage.grams import Codes, grams_of
+
+SWEEP_SIZE = 500
+FLUSH_EVERY_SECONDS = 1.0
+RETRY_SECONDS = 1.0
+PATIENCE_SECONDS = 60.0  # For a long read, such as a backup, to get out of the way.
+CLOSING_SECONDS = 3.0
+
+log = logging.getLogger(__name__)
+
+
+class Janitor:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._task: asyncio.Task[None] | None = None
+        self._called_again = False
+        self._working = asyncio.Lock()
+
+    def call(self) -> None:
+        """Starts tidying in the background."""
+        self._called_again = True
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._answer_calls())
+
+    async def is_owed_work(self) -> bool:
+        unenforced = await self._database.fetch("SELECT 1 FROM blocks WHERE enforced = 0 LIMIT 1")
+        return bool(unenforced or await state.read(self._database, state.SCRUB_DUE))
+
+    async def tidy(self, *, scrub: bool = False) -> None:
+        """Returns once nothing forgotten is left in the files. Scrubs if asked to, or if one is due."""
+        async with self._working:
+            started = now()
+            await blocks.finish_interrupted(self._database)
+            erasures = await state.read(self._database, state.ERASURES)
+            await self._sweep()
+            await self._flush()
+            due = await state.read(self._database, state.SCRUB_DUE)
+            if not due or not (scrub or due <= started):
+                return
+            await self._database.scrub()
+            await self._flush()
+            async with self._database.transaction() as tx:
+                erased_since = await state.read(tx, state.ERASURES) != erasures
+                await state.write(tx, state.SCRUB_DUE, started + SCRUB_AFTER_MS if erased_since else 0)
+            log.info("Scrubbed the database of forgotten text.")
+
+    async def close(self) -> None:
+        """Lets a small job finish. A huge one goes on at the next start."""
+        if self._task:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._task, CLOSING_SECONDS)
+
+    async def _answer_calls(self) -> None:
+        while self._called_again:
+            self._called_again = False
+            try:
+                await self.tidy()
+            except StorageError as error:
+                log.warning("Forgotten text is hidden, but not yet off the disk. %s", error)
+
+    async def _sweep(self) -> None:
+        flushed_at = time.monotonic()
+        while await self._database.fetch("SELECT 1 FROM doomed LIMIT 1"):
+            async with self._database.transaction() as tx:
+                await _sweep_some(tx)
+            if time.monotonic() - flushed_at > FLUSH_EVERY_SECONDS:
+                await self._database.flush()
+                flushed_at = time.monotonic()
+
+    async def _flush(self) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not await self._database.flush():
+            if time.monotonic() > deadline:
+                raise StorageError("Another program is reading the database. Close it and try again.")
+            await asyncio.sleep(RETRY_SECONDS)
+
+
+async def _sweep_some(tx: Transaction) -> None:
+    chosen = await tx.fetch("SELECT id FROM doomed WHERE urgent = 1 ORDER BY id LIMIT ?", SWEEP_SIZE)
+    chosen = chosen or await tx.fetch("SELECT id FROM doomed ORDER BY id LIMIT ?", SWEEP_SIZE)
+    ids = [id for (id,) in chosen]
+    rows = await tx.fetch(
+        """SELECT m.id, m.shelf, m.lot, m.text, s.messages, s.channel
+           FROM messages m JOIN shelves s ON s.id = m.shelf WHERE m.id IN ?""",
+        ids,
+    )
+
+    # A shelf with nothing left on it loses its places in one go, below.
+    def places() -> list[tuple[int, int, int]]:
+        codes = Codes()
+        kept = (row for row in rows if row[4])
+        return sorted(
+            (shelf, gram, id) for id, shelf, lot, text, *_ in kept for gram in grams_of(text, lot, codes)
+        )
+
+    await tx.execute(
+        """DELETE FROM places WHERE (shelf, gram, message)
+           IN (SELECT shelf, gram, message FROM rows(? AS shelf, gram, message) AS gone)""",
+        await asyncio.to_thread(places),
+    )
+    await tx.execute("DELETE FROM messages WHERE id IN ?", ids)
+    await tx.execute("DELETE FROM doomed WHERE id IN ?", ids)
+    for shelf, channel in {(row[1], row[5]) for row in rows if not row[4]}:
+        if not await tx.fetch("SELECT 1 FROM messages WHERE shelf = ? LIMIT 1", shelf):
+            await _remove_shelf(tx, shelf, channel)
+
+
+async def _remove_shelf(tx: Transaction, shelf: int, channel: int) -> None:
+    await tx.execute("DELETE FROM places WHERE shelf = ?", shelf)
+    await tx.execute("DELETE FROM shelves WHERE id = ?", shelf)
+    await tx.execute(
+        """DELETE FROM channels
+           WHERE id = ? AND NOT EXISTS (SELECT 1 FROM shelves WHERE channel = channels.id)""",
+        channel,
+    )

@@ -1,0 +1,42 @@
+"""Integers that stand for channels, speakers and messages: a Discord id, or a negative hash."""
+
+from hashlib import blake2b
+
+from models.errors import BadInput
+from models.message import MAX_ID
+from models.scope import Channel, Kind, Speaker
+from models.text.cleaning import printable
+from models.text.words import fold
+
+VOICES = -1  # The key of the channel that holds a server's voices.
+NOBODY = 0
+
+
+def tidy_name(name: str | None) -> str | None:
+    return " ".join(printable(name).split()) or None if name else None
+
+
+def name_key(name: str) -> int:
+    return _hash(fold(tidy_name(name) or ""))
+
+
+def channel_key(channel: Channel) -> int:
+    return name_key(channel) if isinstance(channel, str) else checked_id(channel)
+
+
+def speaker_key(speaker: Speaker) -> int:
+    return speaker.id or named_speaker_key(speaker.kind, speaker.name)
+
+
+def named_speaker_key(kind: Kind, name: str) -> int:
+    return name_key(f"{kind} {name}")
+
+
+def checked_id(value: int) -> int:
+    if not isinstance(value, int) or not 0 <= value <= MAX_ID:
+        raise BadInput(f"{value!r} is not a Discord id.")
+    return value
+
+
+def _hash(text: str) -> int:
+    return -2 - (int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) >> 2)

@@ -1,0 +1,129 @@
+"""Writing a batch of entries: the messages, their places in the chain and the counts, all or nothing."""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
+
+from models.message import DEFAULT_CHANNEL
+from models.scope import Kind
+from models.storage import admission, counts, erasing, keys, state
+from models.storage.database import Database, Row, Transaction
+from models.storage.entries import Entry
+
+SHELF_SIZE = 50_000
+
+Identity = tuple[int, int]  # A server and a key.
+
+
+async def store(database: Database, entries: Sequence[Entry], asked_at: int | None = None) -> bool:
+    """Stores what may be stored, and sets each entry's outcome. True if something was replaced."""
+    async with database.transaction() as tx:
+        records = await admission.look_up(tx, entries)
+        verdict = await asyncio.to_thread(admission.judge, entries, records, asked_at)
+        if verdict.admitted:
+            await _add(tx, verdict.admitted)
+        if verdict.replaced:
+            await erasing.doom(tx, erasing.Where("m.id IN ?", verdict.replaced))
+        await erasing.bury(tx, verdict.tombstones)
+    return bool(verdict.replaced)
+
+
+def place_rows(messages: Iterable[tuple[int, int, int, list[int]]]) -> list[Row]:
+    """Rows of `places` for each (id, shelf, speaker, grams), in key order, which inserts fastest."""
+    by_shelf: defaultdict[int, list[Row]] = defaultdict(list)
+    for id, shelf, speaker, grams in messages:
+        by_shelf[shelf] += [(shelf, gram, id, speaker) for gram in grams]
+    return [row for shelf in sorted(by_shelf) for row in sorted(by_shelf[shelf], key=itemgetter(1))]
+
+
+async def _add(tx: Transaction, entries: Sequence[Entry]) -> None:
+    channels = await _channel_ids(tx, entries)
+    speaker_ids = await _speaker_ids(tx, entries)
+    shelves = await _shelve(tx, [channels[entry.message.server, entry.channel] for entry in entries])
+    speakers = [speaker_ids.get((entry.message.server, entry.speaker), keys.NOBODY) for entry in entries]
+    ids = await state.take_numbers(tx, "messages", len(entries))
+
+    def rows() -> tuple[list[Row], list[Row]]:
+        grams = (entry.grams for entry in entries)
+        places = place_rows(zip(ids, shelves, speakers, grams, strict=True))
+        return list(map(_message_row, ids, shelves, speakers, entries)), places
+
+    messages, places = await asyncio.to_thread(rows)
+    await tx.insert("messages", messages)
+    await tx.insert("places", places)
+    await counts.adjust(tx, Counter(zip(shelves, speakers, strict=True)))
+
+
+def _message_row(id: int, shelf: int, speaker: int, entry: Entry) -> Row:
+    message = entry.message
+    thread = None if entry.channel == keys.VOICES else message.thread_id
+    return (
+        *(id, shelf, speaker, entry.lot, entry.key, message.origin.value, int(message.moved)),
+        *(message.author_id, thread, message.upload_id, entry.said_at, message.edited_at, entry.text),
+    )
+
+
+async def _channel_ids(tx: Transaction, entries: Sequence[Entry]) -> dict[Identity, int]:
+    def columns(entry: Entry) -> Row:
+        message = entry.message
+        if entry.channel == keys.VOICES:
+            return None, None, None
+        return *_named(
+            message.channel or (None if message.channel_id else DEFAULT_CHANNEL)
+        ), message.parent_id
+
+    latest = {(entry.message.server, entry.channel): entry for entry in entries}
+    wanted = {identity: (columns(entry), entry.is_import) for identity, entry in latest.items()}
+    return await _register(tx, "channels", ("name", "name_key", "parent"), wanted)
+
+
+async def _speaker_ids(tx: Transaction, entries: Sequence[Entry]) -> dict[Identity, int]:
+    def columns(entry: Entry) -> Row:
+        nickname = entry.message.nickname if entry.kind is Kind.MEMBER else None
+        return str(entry.kind), *_named(entry.message.author), *_named(nickname)
+
+    latest = {(entry.message.server, entry.speaker): entry for entry in entries if entry.kind}
+    wanted = {identity: (columns(entry), entry.is_import) for identity, entry in latest.items()}
+    return await _register(tx, "speakers", ("kind", "name", "name_key", "nickname", "nickname_key"), wanted)
+
+
+def _named(name: str | None) -> tuple[str | None, int | None]:
+    name = keys.tidy_name(name)
+    return name, keys.name_key(name) if name else None
+
+
+async def _register(
+    tx: Transaction, table: str, columns: Sequence[str], wanted: dict[Identity, tuple[Row, bool]]
+) -> dict[Identity, int]:
+    """The id of each channel or speaker, added if new. Discord may rename one; a file only fills blanks."""
+    ids = {}
+    for id, server, key, *stored in await tx.fetch(
+        f"""SELECT t.* FROM rows(? AS server, key) AS wanted CROSS JOIN {table} t
+            WHERE t.server = wanted.server AND t.key = wanted.key""",
+        list(wanted),
+    ):
+        ids[server, key] = id
+        given, is_import = wanted[server, key]
+        preferred, other = (stored, given) if is_import else (given, stored)
+        merged = [first or second for first, second in zip(preferred, other, strict=True)]
+        if merged != stored:
+            await tx.execute(f"UPDATE {table} SET {' = ?, '.join(columns)} = ? WHERE id = ?", *merged, id)
+    new = [identity for identity in wanted if identity not in ids]
+    ids.update(zip(new, await state.take_numbers(tx, table, len(new)), strict=True))
+    await tx.insert(table, [(ids[identity], *identity, *wanted[identity][0]) for identity in new])
+    return ids
+
+
+async def _shelve(tx: Transaction, channels: Sequence[int]) -> list[int]:
+    """A shelf with room for a message in each of these channels. An emptied shelf is left to the janitor."""
+    distinct = list(dict.fromkeys(channels))
+    rows = await tx.fetch(
+        "SELECT channel, id, messages FROM shelves WHERE channel IN ? AND messages > 0 ORDER BY id", distinct
+    )
+    newest = {channel: (shelf, messages) for channel, shelf, messages in rows}
+    shelf_of = {channel: shelf for channel, (shelf, messages) in newest.items() if messages < SHELF_SIZE}
+    full = [channel for channel in distinct if channel not in shelf_of]
+    shelf_of.update(zip(full, await state.take_numbers(tx, "shelves", len(full)), strict=True))
+    await tx.insert("shelves", [(shelf_of[channel], channel, 0) for channel in full])
+    return [shelf_of[channel] for channel in channels]

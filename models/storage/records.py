@@ -1,0 +1,89 @@
+"""Reading stored messages back whole, a page at a time."""
+
+from collections.abc import AsyncIterator, Sequence
+
+from models.message import Message, Origin
+from models.storage import keys
+from models.storage.database import Reader, Row
+from models.storage.erasing import Where
+from models.text.words import as_written
+
+PAGE = 500
+
+_MESSAGES = """
+    SELECT m.text, c.server, c.name, c.key, c.parent, m.thread, p.name, p.nickname, m.owner,
+           m.key, m.upload, m.moved, m.said_at, m.edited_at, m.origin
+    FROM live m JOIN shelves s ON s.id = m.shelf JOIN channels c ON c.id = s.channel
+    LEFT JOIN speakers p ON p.id = m.speaker
+"""
+
+
+async def pages_of_ids(reader: Reader, shelves: Sequence[int], where: Where) -> AsyncIterator[list[int]]:
+    """No read stays open between pages, since that would keep forgotten text in the write-ahead log."""
+    for shelf in shelves:
+        rows = await reader.fetch(
+            f"SELECT m.id FROM live m WHERE m.shelf = ? AND ({where.sql}) ORDER BY m.id + 0",
+            shelf,
+            *where.arguments,
+        )
+        for start in range(0, len(rows), PAGE):
+            yield [id for (id,) in rows[start : start + PAGE]]
+
+
+async def by_id(reader: Reader, ids: list[int]) -> list[Message]:
+    return [_message(row) for row in await reader.fetch(f"{_MESSAGES} WHERE m.id IN ? ORDER BY m.id", ids)]
+
+
+async def by_key(reader: Reader, server: int, message_keys: Sequence[int]) -> list[Message]:
+    rows = await reader.fetch(f"{_MESSAGES} WHERE m.key IN ?", list(message_keys))
+    rows = sorted(rows, key=lambda row: message_keys.index(row[9]))
+    return [message for message in map(_message, rows) if message.server == server]
+
+
+async def ids_between(
+    reader: Reader, server: int, channel: int, thread: int | None, times: tuple[int, int]
+) -> list[int]:
+    """Discord's ids of the stored messages that its history of a channel or thread should hold."""
+    rows = await reader.fetch(
+        """SELECT m.key FROM channels c CROSS JOIN shelves s CROSS JOIN live m
+           WHERE c.server = ? AND c.key = ? AND s.channel = c.id AND m.shelf = s.id
+             AND m.said_at BETWEEN ? AND ? AND COALESCE(m.thread, 0) = ?
+             AND m.key > 0 AND m.origin <> ? AND m.upload IS NULL AND m.moved = 0""",
+        *(server, channel, *times, thread or 0, Origin.SLASH.value),
+    )
+    return sorted(key for (key,) in rows)
+
+
+async def has_ownerless(reader: Reader, server: int) -> bool:
+    rows = await reader.fetch(
+        """SELECT 1 FROM channels c CROSS JOIN shelves s CROSS JOIN tallies t CROSS JOIN live m
+           WHERE c.server = ? AND s.channel = c.id AND t.shelf = s.id
+             AND NOT EXISTS (SELECT 1 FROM speakers p WHERE p.id = t.speaker AND p.key > 0)
+             AND m.shelf = t.shelf AND m.speaker = t.speaker AND m.owner IS NULL LIMIT 1""",
+        server,
+    )
+    return bool(rows)
+
+
+def _message(row: Row) -> Message:
+    text, server, channel, channel_key, parent, thread, author, nickname, owner = row[:9]
+    key, upload, moved, said_at, edited_at, origin = row[9:]
+    return Message(
+        as_written(text),
+        server=server,
+        channel=channel,
+        channel_id=channel_key if channel_key > 0 else None,
+        parent_id=parent,
+        thread_id=thread,
+        author=author,
+        nickname=nickname,
+        author_id=owner,
+        voice=channel_key == keys.VOICES,
+        id=key if key > 0 else None,
+        fingerprint=-key if key < 0 else None,
+        upload_id=upload,
+        moved=bool(moved),
+        said_at=said_at,
+        edited_at=edited_at,
+        origin=Origin(origin),
+    )

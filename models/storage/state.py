@@ -1,0 +1,26 @@
+"""A few named numbers that outlive the process."""
+
+from models.storage.database import Reader, Transaction
+
+SCRUB_DUE = "scrub due"
+ERASURES = "erasures"
+
+
+async def read(reader: Reader, name: str) -> int:
+    rows = await reader.fetch("SELECT value FROM state WHERE name = ?", name)
+    return int(rows[0][0]) if rows else 0
+
+
+async def write(tx: Transaction, name: str, value: int) -> None:
+    await tx.execute(
+        "INSERT INTO state VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value", name, value
+    )
+
+
+async def take_numbers(tx: Transaction, name: str, amount: int) -> range:
+    """Numbers that were never given out under this name."""
+    if not amount:
+        return range(0)
+    last = await read(tx, name)
+    await write(tx, name, last + amount)
+    return range(last + 1, last + amount + 1)

@@ -1,0 +1,67 @@
+"""Live learning. Messages that arrive during one commit share the next, and its wait for the disk."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from models.errors import StorageError
+from models.message import Message, Outcome
+from models.storage import learning
+from models.storage.database import Database
+from models.storage.entries import prepare
+
+GROUP_SIZE = 500
+MAX_WAITING = 20_000
+
+
+class Request(NamedTuple):
+    message: Message
+    edit_only: bool
+    outcome: asyncio.Future[Outcome]
+
+
+class Writer:
+    def __init__(self, database: Database, on_erasure: Callable[[], None]) -> None:
+        self._database = database
+        self._on_erasure = on_erasure
+        self._waiting: list[Request] = []
+        self._task: asyncio.Task[None] | None = None
+
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting)
+
+    async def write(self, message: Message, edit_only: bool) -> Outcome:
+        if len(self._waiting) >= MAX_WAITING:
+            raise StorageError("The database cannot keep up: too many messages are waiting to be stored.")
+        request = Request(message, edit_only, asyncio.get_running_loop().create_future())
+        self._waiting.append(request)
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._drain())
+        return await request.outcome
+
+    async def close(self) -> None:
+        if self._task and not self._task.done():
+            await self._task
+
+    async def _drain(self) -> None:
+        while self._waiting:
+            group, self._waiting = self._waiting[:GROUP_SIZE], self._waiting[GROUP_SIZE:]
+            try:
+                outcomes = await self._commit(group)
+            except Exception as error:
+                for request in group:
+                    if not request.outcome.cancelled():
+                        request.outcome.set_exception(error)
+            else:
+                for request, outcome in zip(group, outcomes, strict=True):
+                    if not request.outcome.cancelled():
+                        request.outcome.set_result(outcome)
+
+    async def _commit(self, group: Sequence[Request]) -> list[Outcome]:
+        entries = await asyncio.to_thread(prepare, [request.message for request in group])
+        for entry, request in zip(entries, group, strict=True):
+            entry.edit_only = request.edit_only
+        if await learning.store(self._database, entries):
+            self._on_erasure()
+        return [entry.outcome for entry in entries]

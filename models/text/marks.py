@@ -1,0 +1,66 @@
+"""Quotes, brackets and markdown: whether a sentence uses them safely, and mending one that does not."""
+
+import re
+
+from models.text.cleaning import is_command
+
+_CLOSER_OF = dict(zip("([{“「『（《【", ")]}”」』）》】", strict=True))
+_CLOSERS = frozenset(_CLOSER_OF.values())
+_MARK = re.compile(
+    r"""
+      (?P<literal> <a?:\w+:\d+> | ¯\\?_\(ツ\)_/¯ | (?<!\w)[:;=xX]['-]?[()]+ )  # emoji and smileys
+    | [()\[\]{}“”「」『』（）《》【】«»„"`] | \|\| | ~~ | \*{2,3} | __
+    | (?<![^\W_])(?:\*(?=[^\s*])|_(?=[^\s_])) | (?<=\S)[*_](?![^\W_])
+    """,
+    re.VERBOSE,
+)
+_HAS_MARK = re.compile(r"""[()\[\]{}“”「」『』（）《》【】«»„"`|~*_]""")
+_LINE_MARK = re.compile(r"(?:#{1,3}|-#|>|>>>|[*-]) ")
+_LINK_JOINT = re.compile(r"\]\s?\(")
+
+
+def is_presentable(text: str) -> bool:
+    """Whether every mark is matched, and the text is no heading, masked link or bot command."""
+    return not (_LINE_MARK.match(text) or is_command(text) or _unmatched(text) or _LINK_JOINT.search(text))
+
+
+def presentable(text: str) -> str:
+    """The text less whatever keeps it from being presentable."""
+    while not is_presentable(text):
+        if unmatched := _unmatched(text):
+            start, end = unmatched[0].span()
+        elif joint := _LINK_JOINT.search(text):
+            start, end = joint.end() - 1, joint.end()
+        else:
+            start = next(at for at, letter in enumerate(text) if not letter.isalpha())
+            end = start + 1
+        text = " ".join((text[:start] + text[end:]).split())
+    return text
+
+
+def _unmatched(text: str) -> list[re.Match[str]]:
+    if not _HAS_MARK.search(text):
+        return []
+    strays: list[re.Match[str]] = []
+    opened: list[re.Match[str]] = []
+    for mark in _MARK.finditer(text):
+        if mark["literal"]:
+            continue
+        if opened and mark[0] in _closers_for(opened[-1][0]):
+            opened.pop()
+        elif mark[0] in _CLOSERS or _faces_left(mark):
+            strays.append(mark)
+        else:
+            opened.append(mark)
+    return strays + opened
+
+
+def _closers_for(opener: str) -> tuple[str, ...]:
+    # German and French quotes point either way.
+    return {"«": ("»",), "»": ("«",), "„": ("“", "”")}.get(opener) or (_CLOSER_OF.get(opener, opener),)
+
+
+def _faces_left(mark: re.Match[str]) -> bool:
+    """Whether a mark that could open or close sits at the end of a word, as a closer does."""
+    before, after = mark.string[: mark.start()][-1:], mark.string[mark.end() :][:1]
+    return mark[0] not in _CLOSER_OF and bool(before.strip()) and not after.strip()
