@@ -3,11 +3,14 @@
 import asyncio
 import difflib
 import re
-from collections.abc import Callable, Coroutine, Sequence
+import sys
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from concurrent.futures import Future
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
+from threading import Thread
 from typing import Any, ParamSpec
 
 import click
@@ -117,10 +120,10 @@ async def speech_scope(
 
 async def require_text(brain: Brain, scope: Scope) -> None:
     if not await brain.size(scope):
-        raise NothingLearned(await _why_empty(brain, scope))
+        raise NothingLearned(await why_empty(brain, scope))
 
 
-async def _why_empty(brain: Brain, scope: Scope) -> str:
+async def why_empty(brain: Brain, scope: Scope) -> str:
     if not await brain.size(Scope(scope.server, voices=True)):
         where = f"in server {scope.server}" if scope.server else "locally"
         if others := [str(server) for server in await brain.servers() if server]:
@@ -134,7 +137,7 @@ async def _why_empty(brain: Brain, scope: Scope) -> str:
     return f"Nothing has been learned from {scope.authors[0]}{there}.{_hint(scope.authors[0], names)}"
 
 
-def _hint(wanted: int | str, names: Sequence[str]) -> str:
+def _hint(wanted: object, names: Sequence[str]) -> str:
     near = difflib.get_close_matches(str(wanted), names, n=1)
     return f" Did you mean {near[0]}?" if near else f" Try {', '.join(names[:3])}." if names else ""
 
@@ -147,3 +150,29 @@ def say(text: str) -> None:
 def note(text: str) -> None:
     """Anything else, on standard error."""
     click.echo(printable(text), err=True)
+
+
+def messages(count: int) -> str:
+    return f"{count:,} message{'' if count == 1 else 's'}"
+
+
+async def agrees(question: str) -> bool:
+    note(f"{question} This cannot be undone. [y/N]")
+    return (await _line_typed()).strip().lower() in ("y", "yes")
+
+
+async def lines_typed(prompt: str = "") -> AsyncIterator[str]:
+    while True:
+        if sys.stdin.isatty():
+            click.echo(prompt, nl=False, err=True)
+        if not (line := await _line_typed()):
+            return
+        yield line.rstrip("\r\n")
+
+
+async def _line_typed() -> str:
+    line: Future[str] = Future()
+    line.set_running_or_notify_cancel()
+    # A daemon, unlike the loop's own threads, does not hold up the exit after Ctrl-C.
+    Thread(target=lambda: line.set_result(sys.stdin.readline()), daemon=True).start()
+    return await asyncio.wrap_future(line)

@@ -38,7 +38,7 @@ class Probe(NamedTuple):
 class Corpus:
     def __init__(self, reader: Reader, cells: Sequence[Sequence[int]], speakers: list[int] | None) -> None:
         self._reader = reader
-        self._cells = cells  # (shelf, speaker, messages), where the speaker is 0 unless `speakers` is set.
+        self._cells = cells  # (shelf, speaker, messages). The speaker is 0 unless `speakers` is set.
         self._ends = list(accumulate(cell[2] for cell in cells))
         self.speakers = speakers
         self.size = self._ends[-1] if cells else 0

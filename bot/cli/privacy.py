@@ -1,0 +1,89 @@
+"""`forget`, `unblock` and `export`: an operator's side of the privacy promise."""
+
+import json
+
+import click
+
+from bot.cli import common
+from models import BadInput, Erasure
+from models.readers.json_lines import to_record
+
+
+@click.command()
+@common.channel_option
+@common.author_option
+@click.option("--phrase", metavar="P", help="Messages that hold this. On its own, it is also blocked.")
+@click.option("--everything", is_flag=True, help="All of the server's, or all local, messages.")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@common.server_option
+@common.db_option
+@common.run_async
+async def forget(
+    channel: int | str | None,
+    author: int | str | None,
+    phrase: str | None,
+    everything: bool,
+    yes: bool,
+    server: int,
+    db: str | None,
+) -> None:
+    """Erases the messages that meet every option given, and scrubs them from the disk."""
+    erasure = Erasure(server, channel, author, phrase=phrase)
+    if everything != (erasure == Erasure(server)):
+        raise click.UsageError("Say what to forget: --channel, --author or --phrase, or else --everything.")
+    blocks = phrase is not None and erasure == Erasure(server, phrase=phrase)
+    async with common.open_brain(db) as brain:
+        doomed = await brain.measure(erasure)
+        # A name that matches nothing is likely a typo. An id or a phrase is worth barring in advance.
+        if not doomed and not blocks and not isinstance(author, int):
+            await brain.tidy(scrub=True)  # This may be the second try of an interrupted run.
+            scope = common.scope_of(server, channel, [] if author is None else [author])
+            raise BadInput(
+                "No message holds that phrase."
+                if await brain.size(scope)
+                else await common.why_empty(brain, scope)
+            )
+        question = f"Erase {common.messages(doomed)}{' and block the phrase' if blocks else ''}?"
+        if not yes and not await common.agrees(question):
+            raise BadInput("Nothing was erased. Answer y, or pass --yes.")
+        erased = await (brain.block(server, phrase or "") if blocks else brain.forget(erasure))
+        await brain.tidy(scrub=True)
+        common.say(f"Forgot {common.messages(erased)}.{' The phrase is blocked.' if blocks else ''}")
+        if isinstance(author, int) and (left := await brain.measure(Erasure(None, author=author))):
+            common.note(f"That author still has {common.messages(left)} in other channels or servers.")
+
+
+@click.command()
+@click.argument("phrase", nargs=-1)
+@common.server_option
+@common.db_option
+@common.run_async
+async def unblock(phrase: tuple[str, ...], server: int, db: str | None) -> None:
+    """Lets PHRASE be learned and said again. With none, lists the blocked phrases."""
+    async with common.open_brain(db) as brain:
+        if not phrase:
+            for blocked in await brain.blocked(server):
+                common.say(blocked)
+        elif await brain.unblock(server, " ".join(phrase)):
+            common.say("Unblocked. What the block erased stays erased.")
+        else:
+            raise BadInput("That phrase is not blocked. List those that are with: babblebot unblock")
+
+
+@click.command()
+@common.channel_option
+@common.author_option
+@common.server_option
+@common.db_option
+@common.run_async
+async def export(channel: int | str | None, author: int | str | None, server: int, db: str | None) -> None:
+    """Prints the stored messages as JSON Lines, which `learn` restores."""
+    scope = common.scope_of(server, channel, [] if author is None else [author])
+    exported = 0
+    async with common.open_brain(db) as brain:
+        async for message in brain.export(scope):
+            common.say(json.dumps(to_record(message), ensure_ascii=False))
+            exported += 1
+        common.note(
+            f"Exported {common.messages(exported)}." if exported else await common.why_empty(brain, scope)
+        )
