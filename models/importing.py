@@ -66,7 +66,7 @@ class Destination:
             self._distrust(message)
         if self.upload_id or message.server == LOCAL or (self.server and self.channel):
             message.server = self.server
-        if self.channel or self.upload_id:
+        if self.upload_id or (self.channel and self.channel not in (message.channel_id, message.channel)):
             self._move_to_channel(message)
         if self.author and not (message.author or message.author_id):
             self._credit(message)
@@ -87,7 +87,7 @@ class Destination:
             message.origin = Origin.FILE
 
     def _move_to_channel(self, message: Message) -> None:
-        message.voice = False
+        message.voice, message.moved = False, message.id is not None
         if isinstance(self.channel, int):
             message.channel, message.channel_id = self.channel_name, self.channel
         else:

@@ -38,6 +38,12 @@ def required_text(record: Record, key: str) -> str:
     return text
 
 
+def flag(record: Record, key: str) -> bool:
+    if not isinstance(value := record.get(key), bool | None):
+        raise BadInput(f'"{key}" must be true or false')
+    return bool(value)
+
+
 def optional_number(record: Record, key: str, lowest: int = 1) -> int | None:
     """An id or a time, written as an integer or as its digits."""
     value = record.get(key)

@@ -10,6 +10,7 @@ from models.readers.fields import (
     DISCORD_ID,
     Record,
     as_record,
+    flag,
     optional_number,
     optional_text,
     required_text,
@@ -31,6 +32,7 @@ def to_record(message: Message) -> dict[str, Any]:
         "text": message.text,
         "nickname": message.nickname,
         "voice": message.voice,
+        "moved": message.moved,
         "origin": message.origin.value,
         **{key: None if value is None else str(value) for key, value in ids.items()},
         **{key: getattr(message, key) for key in _TIMES},
@@ -86,11 +88,9 @@ def _restore_details(message: Message, record: Record) -> None:
     if server and (message.id or message.fingerprint):  # Otherwise Discord's deletions could not reach it.
         message.server = server
 
-    if not isinstance(voice := record.get("voice"), bool | None):
-        raise BadInput('"voice" must be true or false')
-    if voice and not message.author:
+    message.voice, message.moved = flag(record, "voice"), flag(record, "moved")
+    if message.voice and not message.author:
         raise BadInput('a voice needs an "author"')
-    message.voice = bool(voice)
 
     origin = optional_text(record, "origin") or Origin.FILE
     try:

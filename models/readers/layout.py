@@ -13,7 +13,7 @@ _FEW_LINES = 30
 _MAX_PARAGRAPH_CHARS = 20_000
 
 _CLOSED = re.compile(r"[.!?…。！？][\"'”’“»«」』)\]_]*$")
-_INNER_END = re.compile(r"[.!?][\"'”’“»«)_]*\s+\W*[^\W\da-z]|[。！？].")
+_INNER_END = re.compile(r"[.!?][\"'”’“»«)_]*\s\W{0,5}[^\W\da-z]|[。！？].")
 _UNSPACED = (
     r"[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\ufe30-\ufe6f\uff00-\uffef\U00020000-\U0003ffff]"
 )

@@ -21,7 +21,7 @@ _QUOTE_MARK = re.compile(r"[“”‘„«»「」『』\"]|’(?!\w)")
 _QUOTE_MARK_OR_DASH = re.compile(rf"{_QUOTE_MARK.pattern}|(?<!\w)'|'(?!\w)|—|-(?=-)|(?<=-)-")
 _CLOSING_MARKS = re.compile(r"(?:[”’“»«\"')\]]+(?=[\s—-]|$)|[”’」』]+|\s»(?=\s|$))?")
 _SHORT_QUOTATION = re.compile(r"‘(\w+ ){0,3}\w+$")
-_GOES_ON = re.compile(r"[\s—-]*(?:[,;:]|\W*(\w))")
+_GOES_ON = re.compile(r"[\s—-]{0,9}[,;:]|\W{0,40}(\w)")
 
 
 def guess_language(sample: str) -> str:
@@ -59,7 +59,7 @@ def _with_balanced_quotes(sentence: str, open_marks: list[str]) -> str:
 
     def unless_stray(found: re.Match[str]) -> str:
         mark = found[0]
-        if mark == "’" and _is_apostrophe(sentence[: found.start()], open_marks):
+        if mark == "’" and _is_apostrophe(sentence[max(found.start() - 80, 0) : found.start()], open_marks):
             return mark
         if open_marks and mark == _CLOSER_OF[open_marks[-1]]:
             open_marks.pop()

@@ -14,7 +14,7 @@ ID = 123456789012345678
         Message("crêpe 🍵\nagain", 3, "general", 4, 5, 6, "ann", "Ann", 7, id=ID, said_at=8, edited_at=9),
         Message("A sentence.", 3, author=str(ID), voice=True, fingerprint=MAX_ID, origin=Origin.PROSE),
         Message("attached", 3, channel_id=4, author_id=7, fingerprint=1, upload_id=ID, origin=Origin.FILE),
-        Message("typed", channel="default", fingerprint=2, origin=Origin.SLASH),
+        Message("typed", channel="default", id=ID, moved=True, origin=Origin.SLASH),
     ],
 )
 def test_an_export_restores_exactly(read, message):

@@ -39,10 +39,28 @@ def test_the_file_decides_and_the_options_fill_in(read, content, destination, ex
     assert [whereabouts(message) for message in read(content, **destination)] == [expected]
 
 
+def test_a_message_is_marked_as_moved_only_if_its_channel_changes(read):
+    assert read(EXPORT, channel=4) == [HEARD]
+    [message] = read(EXPORT, channel=8)
+    assert (message.moved, message.channel, message.thread_id) == (True, None, None)
+
+
 def test_an_attachment_teaches_only_the_channel_that_it_is_posted_in(read):
     forged = json.dumps(to_record(HEARD) | {"voice": True, "upload_id": "1", "fingerprint": "1"})
     assert read(forged, server=5, channel=8, channel_name="here", parent_id=9, upload_id=10) == [
-        Message("hi", 5, "here", 8, 9, author="ann", author_id=7, id=99, upload_id=10, origin=Origin.FILE)
+        Message(
+            "hi",
+            5,
+            "here",
+            8,
+            9,
+            author="ann",
+            author_id=7,
+            id=99,
+            upload_id=10,
+            moved=True,
+            origin=Origin.FILE,
+        )
     ]
 
 

@@ -82,7 +82,7 @@ def test_some_other_table_is_not_learned_as_chat(read):
 
 
 def test_a_file_name_cannot_carry_escape_codes(read):
-    with pytest.raises(BadInput, match="^my notes: is empty$"):
+    with pytest.raises(BadInput, match=r"^my notes: is empty$"):
         read("", "\x1b[2Jmy\nnotes")
 
 

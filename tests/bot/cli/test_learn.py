@@ -1,0 +1,71 @@
+import asyncio
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from bot.cli.main import cli
+from models import Brain, Scope
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def learn(*arguments, typed=None):
+    return CliRunner().invoke(cli, ["learn", *arguments, "--db", "test.db"], typed, catch_exceptions=False)
+
+
+def stored(server=0):
+    async def export():
+        async with Brain.open("test.db", create=False) as brain:
+            return [
+                (m.channel, m.author, m.voice, m.text) async for m in brain.export(Scope(server, voices=True))
+            ]
+
+    return asyncio.run(export())
+
+
+def test_standard_input_is_learned_in_any_encoding():
+    result = learn("-", "--channel", "kitchen", "--author", "ann", typed="crêpes today\r\n".encode("utf-16"))
+    assert (result.exit_code, result.stdout, result.stderr) == (0, "standard input: learned 1 message.\n", "")
+    assert stored() == [("kitchen", "ann", False, "crêpes today")]
+
+
+def test_an_author_with_no_channel_is_a_voice_in_the_server_given():
+    learn("-", "--author", "Jane Austen", "--server", "300000000000000001", typed="It is a truth.")
+    assert stored(300000000000000001) == [(None, "Jane Austen", True, "It is a truth.")]
+
+
+def test_a_folder_goes_in_around_its_broken_file():
+    Path("logs/old").mkdir(parents=True)
+    Path("logs/a.pdf").write_text("%PDF-1.7")
+    Path("logs/.hidden").write_text("never read")
+    Path("logs/b.txt").write_text("first")
+    Path("logs/old/c.log").write_text('{"channel": "pets", "author": "bob", "text": "second"}')
+
+    result = learn("logs")
+
+    assert result.exit_code == 1
+    assert result.stderr == f"Error: {Path('logs/a.pdf')}: is a PDF; save its text as a .txt file\n"
+    assert result.stdout.endswith("In all: learned 2 from 2 of 3 files.\n")
+    assert set(stored()) == {("default", None, False, "first"), ("pets", "bob", False, "second")}
+
+
+def test_a_run_of_broken_files_creates_no_database():
+    Path("empty").mkdir()
+    result = learn("empty", "missing.txt", "-", typed="")
+    assert result.exit_code == 1
+    assert [line.partition(" (")[0] for line in result.stderr.splitlines()] == [
+        "Error: empty: is a folder with no files to learn",
+        "Error: missing.txt: cannot be read",
+        "Error: standard input: is empty",
+    ]
+    assert list(Path().iterdir()) == [Path("empty")]
+
+
+def test_a_long_import_shows_progress_on_standard_error():
+    result = learn("-", typed="hello\n" * 20_000)
+    assert result.stdout == "standard input: learned 20,000 messages.\n"
+    assert result.stderr.endswith("20,000 of 20,000 messages\n")
