@@ -1,0 +1,118 @@
+"""What the bot may learn from a Discord message, and where and since when it listens."""
+
+import re
+from collections.abc import Container
+from datetime import datetime
+
+import discord
+
+from bot.places import GuildPlace, place_of
+from bot.settings import SERVER_WIDE, ServerSettings, Values
+from models import Message, Origin
+from models.message import time_of
+
+LISTEN = "listen"  # The time it was switched on, or OFF in a channel that opts out of the server's.
+OFF = 0
+
+_SAID_BY_PEOPLE = (discord.MessageType.default, discord.MessageType.reply)
+_OPENING_MENTION = re.compile(r"\s*<@([!&]?)(\d+)>[,:]?\s*")
+_IMITATION_REQUEST = re.compile(r"like\s+(?:<@|me\s*\Z)", re.IGNORECASE)
+_LEARN_COMMAND = re.compile(r"(?:<@[!&]?\d+>|\S{1,5}?)\s*learn(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
+
+
+def listening_since(settings: ServerSettings, channel: GuildPlace) -> int | None:
+    """When listening was last switched on for a channel or thread, or None while it is off."""
+    place = place_of(channel)
+    return settings.get(LISTEN, place.chain, place.parent) or None
+
+
+def was_listening(settings: ServerSettings, channel: GuildPlace, message_id: int) -> bool:
+    since = listening_since(settings, channel)
+    return since is not None and time_of(message_id) >= since
+
+
+def switched_on(settings: ServerSettings, channel: GuildPlace | None, at: int) -> Values:
+    """The change that starts listening in a channel, or everywhere. No period ever reaches further back."""
+    if channel:
+        return {(place_of(channel).chain, LISTEN): listening_since(settings, channel) or at}
+    exceptions = {(place, LISTEN): at for place, since in settings.places_with(LISTEN).items() if not since}
+    return {(SERVER_WIDE, LISTEN): settings.get(LISTEN) or at, **exceptions}
+
+
+def switched_off(settings: ServerSettings, channel: GuildPlace | None) -> Values:
+    if channel:
+        return {(place_of(channel).chain, LISTEN): OFF}
+    return {(place, LISTEN): None for place in (SERVER_WIDE, *settings.places_with(LISTEN))}
+
+
+def said(
+    text: str,
+    channel: GuildPlace,
+    author: discord.User | discord.Member,
+    id: int,
+    origin: Origin = Origin.HEARD,
+    edited_at: datetime | None = None,
+) -> Message:
+    """Text as a member's words in a channel. `id` is that of their message or interaction."""
+    place = place_of(channel)
+    return Message(
+        text,
+        place.server,
+        channel=place.name,
+        channel_id=place.chain,
+        parent_id=place.parent,
+        thread_id=place.thread,
+        author=author.name,
+        nickname=author.display_name,
+        author_id=author.id,
+        id=id,
+        edited_at=milliseconds(edited_at) if edited_at else None,
+        origin=origin,
+    )
+
+
+def milliseconds(moment: datetime) -> int:
+    return round(moment.timestamp() * 1000)
+
+
+def is_by_member(message: discord.Message) -> bool:
+    """False for DMs, forwards, and whatever a bot, a webhook or Discord itself wrote."""
+    return (
+        message.guild is not None
+        and message.type in _SAID_BY_PEOPLE
+        and not (message.author.bot or message.author.system or message.webhook_id)
+        and not message.message_snapshots
+    )
+
+
+def is_command(message: discord.Message, prefix: str, commands: Container[str]) -> bool:
+    """Whether it is an order to us, or one that opens by mentioning another bot.
+
+    `commands` holds our commands' names. The brain itself knows the usual prefixes of other bots.
+    """
+    if message.content.startswith(prefix):
+        rest = message.content.removeprefix(prefix)
+        # A prefix such as "b" also starts ordinary words, so only after a sign is an unknown word a command.
+        if _first_word(rest) in commands or (rest[:1].isalpha() and not prefix[-1].isalnum()):
+            return True
+    if not (opening := _OPENING_MENTION.match(message.content)) or message.guild is None:
+        return False
+    if opening[1] == "&":
+        role = message.guild.get_role(int(opening[2]))
+        addressee = role.tags.bot_id if role and role.tags else None
+    else:
+        addressee = next((who.id for who in message.mentions if who.bot and who.id == int(opening[2])), None)
+    if addressee != message.guild.me.id:
+        return addressee is not None
+    rest = message.content[opening.end() :]
+    return _first_word(rest) in commands or bool(_IMITATION_REQUEST.match(rest))
+
+
+def learn_text(content: str) -> str | None:
+    """What follows the command word of a `!learn`, whatever the prefix was. None if it is no `!learn`."""
+    command = _LEARN_COMMAND.fullmatch(content)
+    return (command[1] or "") if command else None
+
+
+def _first_word(text: str) -> str:
+    return next(iter(text.lower().split(maxsplit=1)), "")
