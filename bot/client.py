@@ -1,0 +1,84 @@
+"""The Discord client: what it asks Discord for, and what every cog shares."""
+
+import pkgutil
+import sys
+from typing import Any
+
+import discord
+from discord import app_commands
+from discord.ext import commands
+
+from bot import cogs, errors
+from bot.config import Config
+from bot.context import Context, is_from_a_person
+from bot.cooldowns import Cooldowns
+from bot.settings import Settings
+from bot.sync import sync_if_changed
+from models import Brain, StorageError
+
+INTENTS = discord.Intents(guilds=True, guild_messages=True, dm_messages=True, message_content=True)
+
+
+class Babblebot(commands.AutoShardedBot):
+    """The caller opens the brain first, and closes it after the bot."""
+
+    def __init__(
+        self,
+        brain: Brain,
+        config: Config,
+        *,
+        shard_ids: list[int] | None = None,
+        shard_count: int | None = None,
+    ) -> None:
+        shards: dict[str, Any] = {"shard_ids": shard_ids, "shard_count": shard_count}
+        super().__init__(
+            command_prefix=_prefix_for,
+            case_insensitive=True,
+            help_command=None,
+            intents=INTENTS,
+            allowed_mentions=discord.AllowedMentions.none(),
+            allowed_installs=app_commands.AppInstallationType(guild=True),
+            max_messages=None,  # A cache of messages would keep text that was forgotten.
+            **shards,
+        )
+        self.brain = brain
+        self.config = config
+        self.settings = Settings(brain, config.prefix)
+        self.cooldowns = Cooldowns()
+        self.add_check(self.cooldowns.check, call_once=True)
+        self.tree.error(errors.on_slash_error)
+
+    async def setup_hook(self) -> None:
+        for module in pkgutil.iter_modules(cogs.__path__):
+            await self.load_extension(f"{cogs.__name__}.{module.name}")
+        if self.shard_ids is None or 0 in self.shard_ids:
+            await sync_if_changed(self)
+
+    async def get_context(self, origin: discord.Message | discord.Interaction, /, **_: Any) -> Any:
+        return await super().get_context(origin, cls=Context)
+
+    async def on_message(self, message: discord.Message, /) -> None:
+        """Runs a command, or hands anything else that a member says in a server to `on_remark`."""
+        if not is_from_a_person(message):
+            return
+        ctx: Context = await self.get_context(message)
+        if ctx.command:
+            await self.invoke(ctx)
+        elif ctx.guild:
+            self.dispatch("remark", ctx)
+
+    async def on_command_error(self, ctx: Any, error: commands.CommandError, /) -> None:
+        await errors.report(ctx, error)
+
+    async def on_error(self, event: str, /, *_args: Any, **_kwargs: Any) -> None:
+        if error := sys.exception():
+            errors.log_failure(event, error)
+
+
+async def _prefix_for(bot: Babblebot, message: discord.Message) -> str:
+    if message.guild is None:
+        return bot.config.prefix
+    try:
+        return (await bot.settings.of(message.guild.id)).prefix
+    except StorageError:
+        return bot.config.prefix  # So that a command is still answered, if only with the failure.

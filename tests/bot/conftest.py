@@ -1,0 +1,187 @@
+"""The real bot and a real database, in a simulated Discord.
+
+async def test_it_speaks(world):
+    await world.ask(world.alice, "!learn kites need wind")
+    assert await world.ask(world.bob, "!babble") == "kites need wind"
+"""
+
+import discord
+import pytest
+import simcord
+from simcord.builders import ChannelHandle
+
+from bot.client import Babblebot
+from bot.config import Config
+from models import Brain, Scope
+
+
+class World:
+    """One server with #general, an admin and two members. Each thing that someone does takes two seconds."""
+
+    def __init__(self, path, config):
+        self.path = path
+        self.config = config
+
+    @property
+    def bot(self):
+        return self.env.bot
+
+    async def start(self):
+        self.env = simcord.Env(await self._new_bot(), settle_timeout=30)
+        await self.env.start()
+        self.guild = self.env.create_guild("Garden")
+        self.general = self.guild.create_text_channel("general")
+        self.admin = self.add_admin("mod")
+        self.alice = self.add_member("alice")
+        self.bob = self.add_member("bob")
+        await self.settle()
+
+    async def restart(self):
+        await self.stop_bot()
+        await self.start_bot()
+
+    async def stop_bot(self):
+        """Until `start_bot`, change Discord through `env.backend`, and the bot hears nothing of it."""
+        await self.env.settle()
+        await self._close()
+        await self.env._detach_bot()
+
+    async def start_bot(self):
+        await self.env.restart_bot(await self._new_bot())
+        await self.settle()
+
+    async def stop(self):
+        await self._close()
+        await self.env.shutdown()
+
+    async def settle(self):
+        await self.env.settle()
+        for guild in self.bot.guilds:  # The simulator leaves the tags off the bot's own role.
+            for role in (role for role in guild.roles if role.managed):
+                role.tags = discord.RoleTags({"bot_id": self.bot.user.id})
+
+    async def _new_bot(self):
+        self.brain = await Brain.connect(self.path)
+        bot = Babblebot(self.brain, self.config, shard_count=1)
+        _mend_forward_history(bot)
+        return bot
+
+    async def _close(self):
+        await self.bot.close()  # The simulator never does.
+        await self.brain.close()
+
+    # Setting the scene
+
+    def add_member(self, name, *, guild=None, roles=(), nick=None):
+        return (guild or self.guild).add_member(self.env.create_user(name), roles=roles, nick=nick)
+
+    def add_admin(self, name, *, guild=None):
+        role = (guild or self.guild).create_role("Mods", permissions=discord.Permissions(manage_guild=True))
+        return self.add_member(name, guild=guild, roles=[role])
+
+    async def channel(self, name, *, only=None, nsfw=False):
+        """A text channel. `only` lists the roles and members who see it, besides the bot."""
+        overwrites = {}
+        if only is not None:
+            overwrites[self.guild.default_role] = discord.PermissionOverwrite(view_channel=False)
+            for viewer in (*only, self.bot.user):
+                overwrites[viewer] = discord.PermissionOverwrite(view_channel=True)
+        channel = self.guild.create_text_channel(name, overwrites=overwrites)
+        await self.settle()
+        self.bot.get_channel(channel.id).nsfw = nsfw  # The simulator has no such flag.
+        return channel
+
+    async def thread(self, parent, name, *, owner=None, private=False):
+        kind = discord.ChannelType.private_thread if private else discord.ChannelType.public_thread
+        thread = self.env.backend.create_thread(parent.id, name, (owner or self.alice).id, type=kind.value)
+        await self.settle()
+        return ChannelHandle(self.env, parent.guild, thread)
+
+    def tick(self, seconds=2):
+        """The simulator's clock stands still, but the bot tells what came first by the time in an id."""
+        self.env.backend.advance_clock(seconds)
+
+    # Talking
+
+    async def say(self, who, text, channel=None, **options):
+        """Returns the member's own message."""
+        self.tick()
+        return await who.send(channel or self.general, text, **options)
+
+    async def post(self, who, text, channel=None, **options):
+        """Returns the bot's last answer as a message, or None if it kept quiet."""
+        said = await self.say(who, text, channel, **options)
+        return self.last_post(channel, viewer=who, after=said.id)
+
+    async def ask(self, who, text, channel=None, **options):
+        """Returns the text of the bot's last answer, or None if it kept quiet."""
+        answer = await self.post(who, text, channel, **options)
+        return answer and answer.content
+
+    async def slash(self, who, name, channel=None, /, **options):
+        """Returns the bot's last answer, which has `content` and `ephemeral`."""
+        self.tick()
+        result = await who.slash(channel or self.general, name, **options)
+        return (result.followups or [result.response])[-1]
+
+    async def press(self, who, message, label):
+        """Returns what the bot told the presser apart, if anything, or else the message's new text."""
+        self.tick()
+        result = await who.click(message, label=label)
+        if answers := [answer for answer in (result.response, *result.followups) if answer]:
+            return answers[-1].content
+        return self.reread(message).content
+
+    async def confirm(self, who, text, channel=None):
+        """Gives a command, presses Confirm, and returns the outcome."""
+        return await self.press(who, await self.post(who, text, channel), "Confirm")
+
+    async def teach(self, who, *lines, channel=None):
+        """Returns the `!learn` messages."""
+        return [await self.say(who, f"!learn {line}", channel) for line in lines]
+
+    # Looking
+
+    def posts(self, channel=None, *, viewer=None):
+        history = (channel or self.general).history(viewer=viewer)
+        return [message for message in history if message.author.id == self.bot.user.id]
+
+    def last_post(self, channel=None, *, viewer=None, after=0):
+        posts = [post for post in self.posts(channel, viewer=viewer) if post.id > after]
+        return posts[-1] if posts else None
+
+    def reread(self, message):
+        channel_id = getattr(message, "channel_id", None) or message.channel.id
+        return self.env.backend.get_message(channel_id, message.id)
+
+    async def stored(self, guild=None):
+        """The text of everything that a server has taught, sorted."""
+        scope = Scope((guild or self.guild).id, voices=True)
+        return sorted([message.text async for message in self.brain.export(scope)])
+
+
+def _mend_forward_history(bot):
+    """Given `after`, the simulator returns the newest page, where Discord returns the oldest."""
+    logs_from = bot.http.logs_from
+
+    async def mended(channel_id, limit, before=None, after=None, around=None):
+        if after is None:
+            return await logs_from(channel_id, limit, before=before, around=around)
+        return (await logs_from(channel_id, 10**6, before=before, after=after))[-limit:]
+
+    bot.http.logs_from = mended
+
+
+@pytest.fixture
+def config():
+    return Config()
+
+
+@pytest.fixture
+async def world(tmp_path, config, caplog):
+    world = World(tmp_path / "bot.db", config)
+    await world.start()
+    yield world
+    await world.stop()
+    crashes = [record.getMessage() for record in caplog.get_records("call") if "failed with" in record.msg]
+    assert not crashes, "\n".join(crashes)
