@@ -233,10 +233,14 @@ class Brain:
         return await records.by_key(self._database, server, sources)
 
     async def ids_between(
-        self, server: int, channel: int, thread: int | None, since: int, until: int
+        self, server: int, channel: int, thread: int | None, since: int, until: int, most: int | None = None
     ) -> list[int]:
         """The stored messages that Discord's history should hold between two times, both included."""
-        return await records.ids_between(self._database, server, channel, thread, (since, until))
+        return await records.ids_between(self._database, server, channel, thread, (since, until), most)
+
+    async def threads(self, server: int) -> dict[int, int]:
+        """The public threads that have stored messages, each with its parent."""
+        return await records.threads(self._database, server)
 
     async def has_ownerless(self, server: int) -> bool:
         """Whether a server holds imports that no member's id can erase."""

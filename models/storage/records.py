@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 
-from models.message import Message, Origin
+from models.message import MAX_ID, Message, Origin
 from models.storage import keys
 from models.storage.database import Reader, Row
 from models.storage.erasing import Where
@@ -41,17 +41,27 @@ async def by_key(reader: Reader, server: int, message_keys: Sequence[int]) -> li
 
 
 async def ids_between(
-    reader: Reader, server: int, channel: int, thread: int | None, times: tuple[int, int]
+    reader: Reader, server: int, channel: int, thread: int | None, times: tuple[int, int], most: int | None
 ) -> list[int]:
     """Discord's ids of the stored messages that its history of a channel or thread should hold."""
     rows = await reader.fetch(
-        """SELECT m.key FROM channels c CROSS JOIN shelves s CROSS JOIN live m
-           WHERE c.server = ? AND c.key = ? AND s.channel = c.id AND m.shelf = s.id
-             AND m.said_at BETWEEN ? AND ? AND COALESCE(m.thread, 0) = ?
-             AND m.key > 0 AND m.origin <> ? AND m.upload IS NULL AND m.moved = 0""",
-        *(server, channel, *times, thread or 0, Origin.SLASH.value),
+        f"""SELECT m.key FROM channels c CROSS JOIN shelves s CROSS JOIN live m
+            WHERE c.server = ? AND c.key = ? AND s.channel = c.id AND m.shelf = s.id
+              AND m.said_at BETWEEN ? AND ? AND {"m.thread" if thread else "COALESCE(m.thread, 0)"} = ?
+              AND m.key > 0 AND m.origin <> ? AND m.upload IS NULL AND m.moved = 0 LIMIT ?""",
+        *(server, channel, *times, thread or 0, Origin.SLASH.value, most or MAX_ID),
     )
     return sorted(key for (key,) in rows)
+
+
+async def threads(reader: Reader, server: int) -> dict[int, int]:
+    rows = await reader.fetch(
+        """SELECT DISTINCT m.thread, c.key FROM channels c CROSS JOIN shelves s CROSS JOIN live m
+           WHERE c.server = ? AND c.key > 0 AND s.channel = c.id AND m.shelf = s.id
+             AND m.thread IS NOT NULL""",
+        server,
+    )
+    return {thread: channel for thread, channel in rows}
 
 
 async def has_ownerless(reader: Reader, server: int) -> bool:

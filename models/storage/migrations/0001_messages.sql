@@ -59,6 +59,7 @@ CREATE INDEX messages_by_speaker ON messages (shelf, speaker, lot);
 CREATE INDEX messages_by_time ON messages (shelf, said_at) WHERE said_at IS NOT NULL;
 CREATE INDEX messages_by_owner ON messages (owner) WHERE owner IS NOT NULL;
 CREATE INDEX messages_by_thread ON messages (thread) WHERE thread IS NOT NULL;
+CREATE INDEX threads_by_shelf ON messages (shelf, thread, said_at) WHERE thread IS NOT NULL;
 CREATE INDEX messages_by_upload ON messages (upload) WHERE upload IS NOT NULL;
 
 -- The chain: one row for each place where a word was said, sorted by the word and what followed it.
