@@ -61,7 +61,7 @@ async def threads(reader: Reader, server: int) -> dict[int, int]:
              AND m.thread IS NOT NULL""",
         server,
     )
-    return {thread: channel for thread, channel in rows}
+    return {row[0]: row[1] for row in rows}
 
 
 async def has_ownerless(reader: Reader, server: int) -> bool:
