@@ -11,7 +11,8 @@ from discord.ext import commands
 from bot import cogs, errors
 from bot.config import Config
 from bot.context import Context, is_from_a_person
-from bot.cooldowns import Cooldowns
+from bot.cooldowns import Cooldowns, Turns
+from bot.gate import Gate
 from bot.settings import Settings
 from bot.sync import sync_if_changed
 from models import Brain, StorageError
@@ -44,6 +45,8 @@ class Babblebot(commands.AutoShardedBot):
         self.brain = brain
         self.config = config
         self.settings = Settings(brain, config.prefix)
+        self.gate = Gate()
+        self.slow_work = Turns(at_once=2, most_waiting=40)
         self.cooldowns = Cooldowns()
         self.add_check(self.cooldowns.check, call_once=True)
         self.tree.error(errors.on_slash_error)
@@ -55,7 +58,9 @@ class Babblebot(commands.AutoShardedBot):
             await sync_if_changed(self)
 
     async def get_context(self, origin: discord.Message | discord.Interaction, /, **_: Any) -> Any:
-        return await super().get_context(origin, cls=Context)
+        ctx = await super().get_context(origin, cls=Context)
+        ctx.sign = await _prefix_for(self, ctx.message)
+        return ctx
 
     async def on_message(self, message: discord.Message, /) -> None:
         """Runs a command, or hands anything else that a member says in a server to `on_remark`."""

@@ -1,5 +1,6 @@
 """One use of a command, in either form: who asked, where and when, and the way to answer."""
 
+from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
 
 import discord
@@ -16,8 +17,12 @@ if TYPE_CHECKING:
 
 SPOKEN = (discord.MessageType.default, discord.MessageType.reply)
 
+Callback = Callable[..., Coroutine[Any, Any, None]]
+
 
 class Context(commands.Context["Babblebot"]):
+    sign: str  # The prefix in force here, for the examples in an answer, whichever form was used.
+
     @property
     def server(self) -> discord.Guild:
         if self.guild is None:
@@ -42,11 +47,6 @@ class Context(commands.Context["Babblebot"]):
         """When the command was given, by Discord's clock."""
         return time_of(self.message.id)
 
-    @property
-    def sign(self) -> str:
-        """What to write before a command's name in an answer: the prefix, or the slash that was used."""
-        return self.prefix or "/"
-
     async def settings(self) -> ServerSettings:
         return await self.bot.settings.of(self.server.id)
 
@@ -65,24 +65,24 @@ class Context(commands.Context["Babblebot"]):
     ) -> discord.Message:
         """Posts the bot's own words. `private` hides them from others, in the slash form only."""
         options: dict[str, Any] = {"view": view, "file": file}
-        if not self.interaction and self._can_reply():
+        if not self.interaction and isinstance(self.channel, GuildPlace) and self.can("read_message_history"):
             options["reference"] = self.message.to_reference(fail_if_not_exists=False)
         return await self.send(fit(text), ephemeral=private, suppress_embeds=True, **options)
 
-    async def whisper(self, text: str) -> None:
+    async def whisper(self, text: str, file: discord.File | None = None) -> None:
         """Posts what only the caller may see: in place for a slash command, or else by DM."""
         if self.interaction and not self.interaction.is_expired():
-            await self.answer(text, private=True)
+            await self.answer(text, private=True, file=file)
             return
         try:
-            await self.author.send(fit(text), suppress_embeds=True)
+            await self.author.send(fit(text), files=[file] if file else [], suppress_embeds=True)
         except discord.Forbidden:
             raise BabbleError("I can't DM you. Use the slash command, whose answer only you see.") from None
+        await self.answer("I sent you a DM.")
 
-    def _can_reply(self) -> bool:
-        if not isinstance(self.channel, GuildPlace):
-            return False
-        return permissions_in(self.channel, self.channel.guild.me).read_message_history
+    def can(self, permission: str) -> bool:
+        """Whether the bot has a permission here."""
+        return bool(getattr(permissions_in(self.here, self.server.me), permission))
 
 
 def permissions_in(channel: GuildPlace, member: discord.Member) -> discord.Permissions:
@@ -94,3 +94,16 @@ def permissions_in(channel: GuildPlace, member: discord.Member) -> discord.Permi
 
 def is_from_a_person(message: discord.Message) -> bool:
     return message.type in SPOKEN and not (message.author.bot or message.author.system or message.webhook_id)
+
+
+def command(usage: str = "", **options: Any) -> Callable[[Callback], commands.HybridCommand[Any, ..., None]]:
+    """Declares a command in both forms. It is `hybrid_command`, whose own types mypy cannot solve."""
+    return commands.hybrid_command(usage=usage, **options)
+
+
+def group(usage: str = "", **options: Any) -> Callable[[Callback], commands.HybridGroup[Any, ..., None]]:
+    return commands.hybrid_group(usage=usage, case_insensitive=True, **options)
+
+
+def subcommand(parent: commands.HybridGroup[Any, ..., None], usage: str) -> Callable[[Callback], object]:
+    return parent.command(usage=usage)

@@ -8,6 +8,10 @@ from models import Brain
 
 SERVER_WIDE = 0
 
+PREFIX = "prefix"
+LEARN_IS_FOR_ADMINS = "learn_is_for_admins"
+CHATTER = "chatter"  # A percentage, for a chain.
+
 Values = dict[tuple[int, str], Any]  # By place (a channel, a member or SERVER_WIDE) and name.
 
 
@@ -26,7 +30,7 @@ class ServerSettings:
 
     @property
     def prefix(self) -> str:
-        return str(self.get("prefix") or self.default_prefix)
+        return str(self.get(PREFIX) or self.default_prefix)
 
 
 class Settings:

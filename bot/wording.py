@@ -34,3 +34,8 @@ def counted(amount: int, noun: str) -> str:
 def listed(items: list[str], last: str = "and") -> str:
     """As in "a, b and c"."""
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def timestamp(moment: int, style: str = "R") -> str:
+    """Markup that each reader sees in their own time zone. The default reads "in 10 minutes"."""
+    return f"<t:{moment // 1000}:{style}>"

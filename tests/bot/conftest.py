@@ -180,8 +180,10 @@ def config():
 @pytest.fixture
 async def world(tmp_path, config, caplog):
     world = World(tmp_path / "bot.db", config)
-    await world.start()
-    yield world
-    await world.stop()
+    try:
+        await world.start()
+        yield world
+    finally:  # An open database would keep a failed run from ever exiting.
+        await world.stop()
     crashes = [record.getMessage() for record in caplog.get_records("call") if "failed with" in record.msg]
     assert not crashes, "\n".join(crashes)

@@ -1,0 +1,79 @@
+"""Proving things about who holds a permission in a channel, without knowing who has which role.
+
+Discord lets a member's own overwrite decide, then any role that allows, then any role that denies, then
+the overwrite for @everyone, and last the roles' server-wide permissions. So there are only a few ways to
+have a permission or to lack it, and each is "hold one of these roles, and none of those".
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+Roles = frozenset[int]
+
+
+class Overwrite(NamedTuple):
+    target: int
+    is_member: bool
+    allow: int
+    deny: int
+
+
+class Way(NamedTuple):
+    one_of: Roles | None = None
+    none_of: Roles = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """Who holds one permission in one channel, administrators aside."""
+
+    members: dict[int, bool]
+    allowing: Roles
+    denying: Roles
+    default: bool | None  # For someone with no overwrite. None leaves it to the `granting` roles.
+    granting: Roles
+
+    def ways_to_have(self, member: int | None) -> list[Way]:
+        if member in self.members:
+            return [Way()] if self.members[member] else []
+        ways = [Way(self.allowing)]
+        if self.default is not False:
+            ways.append(Way(None if self.default else self.granting, self.denying))
+        return ways
+
+    def ways_to_lack(self, member: int | None) -> list[Way]:
+        if member in self.members:
+            return [] if self.members[member] else [Way()]
+        ways = [Way(self.denying, self.allowing)]
+        if self.default is not True:
+            ways.append(Way(None, self.allowing if self.default is False else self.allowing | self.granting))
+        return ways
+
+
+def rule_for(permission: int, everyone: int, granting: Roles, overwrites: Iterable[Overwrite]) -> Rule:
+    """`granting` are the roles that hold the permission server-wide, and `everyone` is the default role."""
+    members: dict[int, bool] = {}
+    roles: dict[int, bool] = {}
+    for target, is_member, allow, deny in overwrites:
+        if (allow | deny) & permission:
+            (members if is_member else roles)[target] = bool(allow & permission)
+    default = roles.pop(everyone, everyone in granting or None)
+    allowing = frozenset(role for role, allows in roles.items() if allows)
+    return Rule(members, allowing, frozenset(roles) - allowing, default, granting)
+
+
+def could_anyone(*, have: Sequence[Rule], lack: Rule) -> bool:
+    """Whether some member, with some set of roles, would have all of these and still lack that."""
+    singled_out = {member for rule in (*have, lack) for member in rule.members}
+    return any(
+        _can_coincide(ways)
+        for member in (None, *singled_out)
+        for ways in product(lack.ways_to_lack(member), *(rule.ways_to_have(member) for rule in have))
+    )
+
+
+def _can_coincide(ways: Sequence[Way]) -> bool:
+    shunned = frozenset[int]().union(*(way.none_of for way in ways))
+    return all(way.one_of is None or not way.one_of <= shunned for way in ways)

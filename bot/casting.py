@@ -1,0 +1,171 @@
+"""From a request to the text that may answer it: the channels heard here, and people who may be imitated."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import discord
+from discord import app_commands
+
+from bot.arguments import Request
+from bot.audience import heard_in
+from bot.context import Context
+from bot.names import Names
+from bot.places import GuildPlace, place_of
+from bot.settings import ServerSettings
+from bot.wording import escaped, listed
+from models import BadInput, Brain, Kind, NothingLearned, Scope, Speaker
+from models.brain import MAX_AUTHORS
+from models.message import MAX_ID
+from models.text.cleaning import printable
+from models.text.words import fold
+
+NO_IMITATION = "no_imitation"  # Set for a member.
+MAX_CHOICES = 25
+MAX_CHOICE_CHARS = 100
+
+_TITLES = {Kind.MEMBER: "", Kind.VOICE: "the voice ", Kind.NAME: "the imported name "}
+
+
+@dataclass(frozen=True, slots=True)
+class Cast:
+    scope: Scope
+    who: str  # Ready to post, as in "**alice** and the voice **Jane Austen**". Empty for everyone.
+    words: str  # What the request held besides.
+
+    @property
+    def heading(self) -> str:
+        return f"Imitating {self.who}:" if self.who else ""
+
+
+async def cast(ctx: Context, request: Request) -> Cast:
+    """Raises unless there is text to draw on. Hidden text gets the same refusal as no text."""
+    brain, server = ctx.bot.brain, ctx.server.id
+    heard = await heard_in(brain, ctx.here)
+    named, leftover = await _named(ctx, heard, request.names) if request.names else ([], [])
+    authors = list(dict.fromkeys([*request.members, *(speaker.id or speaker for speaker in named)]))
+    if len(authors) > MAX_AUTHORS:
+        raise BadInput(f"I can blend up to {MAX_AUTHORS} people at once.")
+
+    if request.channels:
+        channels = [_chain_among(heard, ctx.server, channel) for channel in request.channels]
+    elif authors or request.whole_server:
+        channels = heard
+    else:
+        channels = [chain for chain in heard if chain == ctx.place.chain]
+    if not (channels or authors):
+        raise NothingLearned(await _how_to_start(ctx, heard))
+
+    is_blocked = await brain.blocker(server)
+    labels = []
+    for author in authors:
+        labels.append(await _label(ctx, author, is_blocked))
+        if not await brain.size(Scope(server, channels, [author])):
+            raise NothingLearned(f"I have nothing from {labels[-1]} that I may use here.")
+    return Cast(Scope(server, channels, authors), listed(labels), " ".join([*leftover, *request.words]))
+
+
+def allows_imitation(settings: ServerSettings, member: int) -> bool:
+    return not settings.values.get((member, NO_IMITATION))
+
+
+async def current_member(ctx: Context, id: int) -> discord.Member | None:
+    """Asks Discord, since without the members intent nothing tells the bot who has left."""
+    if id == ctx.author.id and isinstance(ctx.author, discord.Member):
+        return ctx.author
+    try:
+        return await ctx.server.fetch_member(id) if 0 < id <= MAX_ID else None
+    except discord.NotFound:
+        return None
+
+
+def sayable(name: str, is_blocked: Callable[[str], bool]) -> str:
+    return "someone" if is_blocked(name) else name
+
+
+def label_of(kind: Kind, name: str, is_blocked: Callable[[str], bool]) -> str:
+    return f"{_TITLES[kind]}**{escaped(sayable(name, is_blocked))}**"
+
+
+async def voices_and_names(brain: Brain, channel: GuildPlace) -> list[Speaker]:
+    """The speakers who are not members, and who may be heard in a channel."""
+    speakers = await brain.speakers(Scope(channel.guild.id, await heard_in(brain, channel), voices=True))
+    return [speaker for speaker in speakers if speaker.kind is not Kind.MEMBER]
+
+
+async def suggest_names(interaction: discord.Interaction, typed: str) -> list[app_commands.Choice[str]]:
+    """Autocomplete for `as`. Discord has a picker of its own for members."""
+    if not isinstance(interaction.channel, GuildPlace):
+        return []
+    brain: Brain = interaction.client.brain  # type: ignore[attr-defined]
+    is_blocked = await brain.blocker(interaction.channel.guild.id)
+    choices: dict[str, app_commands.Choice[str]] = {}
+    speakers = await voices_and_names(brain, interaction.channel)
+    for speaker in sorted(speakers, key=lambda speaker: speaker.kind is not Kind.VOICE):
+        name = printable(speaker.name)
+        title = f"{name} ({'voice' if speaker.kind is Kind.VOICE else 'imported name'})"
+        if fold(typed.strip()) in fold(name) and len(title) <= MAX_CHOICE_CHARS and not is_blocked(name):
+            choices.setdefault(fold(name), app_commands.Choice(name=title, value=name))
+        if len(choices) == MAX_CHOICES:
+            break
+    return list(choices.values())
+
+
+async def unknown_name(ctx: Context, names: Names, words: Sequence[str]) -> BadInput:
+    """The refusal never repeats what was typed, which would let anyone put words in the bot's mouth."""
+    hint = f"`{ctx.sign}voices` lists the voices."
+    near = await asyncio.to_thread(names.nearest, words)
+    if near and (
+        not near.id
+        or (allows_imitation(await ctx.settings(), near.id) and await current_member(ctx, near.id))
+    ):
+        hint = f"Did you mean {label_of(near.kind, near.name, await ctx.bot.brain.blocker(ctx.server.id))}?"
+    return BadInput(f"I don't know that name here. {hint}")
+
+
+async def _named(ctx: Context, heard: list[int], words: list[str]) -> tuple[list[Speaker], Sequence[str]]:
+    speakers = await ctx.bot.brain.speakers(Scope(ctx.server.id, heard, voices=True))
+    names = await asyncio.to_thread(Names, speakers)
+    named, leftover = names.take(words)
+    if not named:
+        raise await unknown_name(ctx, names, words)
+    return named, leftover
+
+
+async def _label(ctx: Context, author: int | Speaker, is_blocked: Callable[[str], bool]) -> str:
+    if isinstance(author, Speaker):
+        return label_of(author.kind, author.name, is_blocked)
+    if not (member := await current_member(ctx, author)):
+        raise BadInput("I only imitate people who are in this server.")
+    if member.bot:
+        raise BadInput("I never learn from bots, myself included.")
+    label = label_of(Kind.MEMBER, member.display_name, is_blocked)
+    if not allows_imitation(await ctx.settings(), author):
+        raise BadInput(f"{label} has turned imitations and statistics off.")
+    return label
+
+
+def _chain_among(heard: list[int], guild: discord.Guild, wanted: int | str) -> int:
+    if isinstance(wanted, str):
+        chains = [channel.id for channel in guild.channels if fold(channel.name) == fold(wanted)]
+    else:
+        thread = guild.get_thread(wanted)
+        chains = [wanted, *([place_of(thread).chain] if thread else [])]
+    if chain := next((chain for chain in chains if chain in heard), None):
+        return chain
+    raise NothingLearned("I have nothing from that channel that I may use here.")
+
+
+async def _how_to_start(ctx: Context, heard: list[int]) -> str:
+    sign = ctx.sign
+    if heard:
+        return (
+            f"I haven't learned anything in this channel. Try `{sign}babble server`, "
+            f"`{sign}babble @someone` or `{sign}babble` <#{heard[0]}>."
+        )
+    hint = (
+        f"I haven't learned anything here yet. Teach me with `{sign}learn some words`, "
+        f"or an admin can let me learn from the chat with `{sign}listen on`."
+    )
+    has_voices = await ctx.bot.brain.size(Scope(ctx.server.id, [], voices=True))
+    return f"{hint} I do know some `{sign}voices`." if has_voices else hint

@@ -1,0 +1,172 @@
+"""`learn` and `voices`: teaching the bot a line or a file on purpose."""
+
+import asyncio
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import discord
+from discord import app_commands
+from discord.ext import commands
+
+from bot import hearing
+from bot.casting import label_of, sayable
+from bot.checks import is_admin, require_admin
+from bot.client import Babblebot
+from bot.context import Context, command
+from bot.cooldowns import Turns
+from bot.names import MAX_NAME_WORDS
+from bot.settings import LEARN_IS_FOR_ADMINS
+from bot.wording import counted, escaped
+from models import BadInput, Kind, Origin, Outcome, Scope, StorageError, importing
+from models.text.cleaning import has_link_or_mention, printable
+
+MAX_VOICE_CHARS = 50
+VOICES_LISTED = 25
+MOST_REPORT_CHARS = 300
+
+_AS_NAME = re.compile(r"as(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
+_ANSWERS = {
+    Outcome.LEARNED: "Learned it.",
+    Outcome.KNOWN: "I have that one already.",
+    Outcome.EMPTY: "There were no words for me in that. I leave out links, mentions, code and spoilers.",
+    Outcome.COMMAND: "That looks like a bot command, and I don't learn those.",
+    Outcome.TOO_LONG: "That is too long for me to learn.",
+    Outcome.BLOCKED: "I didn't learn that: it holds a phrase that is blocked here.",
+    Outcome.OPTED_OUT: "You asked me not to learn from you, so I didn't. `{sign}optin` changes that.",
+    Outcome.ERASED: "I didn't learn that: it was deleted or reset just now.",
+}
+
+
+class Teaching(commands.Cog):
+    def __init__(self) -> None:
+        self._uploads = Turns(at_once=1, most_waiting=10)  # A download is held in memory whole.
+
+    @command(usage="some words")
+    @commands.guild_only()
+    @app_commands.rename(voice="as")
+    @app_commands.describe(
+        text="A line to learn as yours",
+        file="Admins: a book or chat export to learn instead",
+        voice="Admins: make the file a voice with this name",
+    )
+    async def learn(
+        self, ctx: Context, *, text: str = "", file: discord.Attachment | None = None, voice: str = ""
+    ) -> None:
+        """Teach me a line, or a whole file"""
+        files = ctx.message.attachments  # Holds `file` too.
+        if files and not voice and (as_name := _AS_NAME.fullmatch(text)):
+            voice, text = as_name[1] or " ", ""
+        if voice and not files:
+            raise BadInput("A voice is made from a file, so attach one.")
+        if files and (voice or not text or is_admin(ctx.author)):
+            require_admin(ctx, "Teaching me a file")
+            await ctx.defer()
+            await self._learn_files(ctx, await _voice_name(ctx, voice) if voice else None)
+        elif text:
+            await _learn_line(ctx, text)
+        else:
+            raise commands.UserInputError
+
+    @command()
+    @commands.guild_only()
+    async def voices(self, ctx: Context) -> None:
+        """List the voices that I can write in"""
+        await ctx.defer()
+        voices = await ctx.bot.brain.speakers(Scope(ctx.server.id, [], voices=True))
+        if not voices:
+            await ctx.answer(f"No voices yet. An admin can attach a text file to `{ctx.sign}learn as NAME`.")
+            return
+        is_blocked = await ctx.bot.brain.blocker(ctx.server.id)
+        lines = [
+            f"**{escaped(sayable(voice.name, is_blocked))}** ({counted(voice.messages, 'line')})"
+            for voice in voices[:VOICES_LISTED]
+        ]
+        if more := len(voices[VOICES_LISTED:]):
+            lines.append(f"…and {more:,} more, which `/babble as:` can find.")
+        await ctx.bot.gate.show(ctx, f"Voices for `{ctx.sign}babble as NAME`:", lines)
+
+    async def _learn_files(self, ctx: Context, voice: str | None) -> None:
+        place = ctx.place
+        destination = importing.Destination(
+            place.server,
+            place.chain,
+            voice=voice,
+            upload_id=ctx.message.id,
+            channel_name=place.name,
+            parent_id=place.parent,
+            thread_id=place.thread,
+        )
+        lines, learned = [], 0
+        for attachment in ctx.message.attachments:
+            try:
+                async with self._uploads.turn():
+                    report = await _learn_attachment(ctx, attachment, destination)
+            except BadInput as refusal:
+                lines.append(escaped(str(refusal), MOST_REPORT_CHARS))
+            else:
+                lines.append(escaped(str(report), MOST_REPORT_CHARS))
+                learned += report.learned
+        if learned:
+            lines.append(await _what_next(ctx, voice))
+        await ctx.answer("\n".join(lines))
+
+
+async def _learn_line(ctx: Context, text: str) -> None:
+    if (await ctx.settings()).get(LEARN_IS_FOR_ADMINS):
+        require_admin(ctx, f"In this server `{ctx.sign}learn`")
+    await ctx.defer()
+    origin = Origin.SLASH if ctx.interaction else Origin.LEARN
+    outcome = await ctx.bot.brain.learn(hearing.said(text, ctx.here, ctx.author, ctx.message.id, origin))
+    answer = _ANSWERS[outcome].format(sign=ctx.sign)
+    await ctx.answer(f"{answer} Only admins can teach me files." if ctx.message.attachments else answer)
+
+
+async def _voice_name(ctx: Context, typed: str) -> str:
+    name = " ".join(printable(typed).split()).strip('"“” ')
+    if (
+        not name
+        or len(name) > MAX_VOICE_CHARS
+        or len(name.split()) > MAX_NAME_WORDS
+        or has_link_or_mention(name)
+    ):
+        raise BadInput(
+            f"A voice needs a name of up to {MAX_VOICE_CHARS} characters, with no mention or link."
+        )
+    if (await ctx.bot.brain.blocker(ctx.server.id))(name):
+        raise BadInput("That name holds a phrase that is blocked here.")
+    return name
+
+
+async def _learn_attachment(
+    ctx: Context, attachment: discord.Attachment, destination: importing.Destination
+) -> importing.Report:
+    if attachment.size > importing.MAX_ATTACHMENT_BYTES:
+        raise BadInput(f"{attachment.filename}: is larger than {importing.MAX_ATTACHMENT_BYTES // 10**6} MB")
+    folder = await asyncio.to_thread(TemporaryDirectory, prefix="babblebot-")
+    try:
+        path = Path(folder.name, "attachment")  # Its own name is a stranger's text, and no safe path.
+        await asyncio.to_thread(_save, path, await attachment.read())
+        return await importing.learn_file(ctx.bot.brain, path, destination, name=attachment.filename)
+    finally:
+        await asyncio.to_thread(folder.cleanup)
+
+
+def _save(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise StorageError(f"An attachment cannot be saved in {path.parent}: {error.strerror}.") from None
+
+
+async def _what_next(ctx: Context, voice: str | None) -> str:
+    reset = f"`{ctx.sign}reset as NAME`" if voice else f"`{ctx.sign}reset`"
+    undo = f"{reset} unlearns it." if ctx.interaction else "Deleting the message with the file unlearns it."
+    if not voice:
+        return f"Try `{ctx.sign}babble`. {undo}"
+    label = label_of(Kind.VOICE, voice, await ctx.bot.brain.blocker(ctx.server.id))
+    return f"Anyone can now hear {label}, in any channel, with `{ctx.sign}babble as` and its name. {undo}"
+
+
+async def setup(bot: Babblebot) -> None:
+    await bot.add_cog(Teaching())

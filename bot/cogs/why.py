@@ -1,0 +1,86 @@
+"""`why`: the messages that a babble came from."""
+
+from collections import Counter
+from typing import Self
+
+import discord
+from discord.ext import commands
+
+from bot.audience import heard_in
+from bot.casting import label_of
+from bot.checks import AdminsOnly, is_admin
+from bot.client import Babblebot
+from bot.context import Context, command
+from bot.views import Buttons
+from bot.wording import counted
+from models import Brain, Kind, Message, Origin
+
+MOST_LINKS = 12
+FORGET_SECONDS = 600
+
+
+class Why(commands.Cog):
+    @command()
+    @commands.guild_only()
+    async def why(self, ctx: Context) -> None:
+        """Show which messages my latest babble here came from"""
+        reference, brain = ctx.message.reference, ctx.bot.brain
+        keys = ctx.bot.gate.sources_of(ctx.channel.id, reference.message_id if reference else None)
+        if keys is None:
+            await ctx.answer(
+                f"Reply to one of my babbles with `{ctx.sign}why`. I can trace those since I last started.",
+                private=True,
+            )
+            return
+        await ctx.defer()
+        heard = await heard_in(brain, ctx.here)  # Permissions may have changed since it was said.
+        sources = [
+            one for one in await brain.sources(ctx.server.id, keys) if one.voice or one.channel_id in heard
+        ]
+        if not sources:
+            await ctx.answer("I have no messages to show for that one.")
+            return
+        view = ForgetButton(brain, ctx.server.id, sources)
+        view.message = await ctx.answer(
+            "\n".join(["That came from:", *await _describe(ctx, sources)]), view=view
+        )
+
+
+class ForgetButton(Buttons):
+    def __init__(self, brain: Brain, server: int, sources: list[Message]) -> None:
+        super().__init__(timeout=FORGET_SECONDS)
+        self._brain = brain
+        self._server = server
+        self._keys = [source.id or -(source.fingerprint or 0) for source in sources]
+
+    @discord.ui.button(label="Forget", style=discord.ButtonStyle.danger)
+    async def forget(self, press: discord.Interaction, _: discord.ui.Button[Self]) -> None:
+        if not is_admin(press.user):
+            raise AdminsOnly("Forget")
+        await press.response.defer()
+        erased = await self._brain.delete(self._server, self._keys)
+        self.stop()
+        await press.edit_original_response(content=f"Forgot {counted(erased, 'message')}.", view=None)
+
+
+async def _describe(ctx: Context, sources: list[Message]) -> list[str]:
+    is_blocked = await ctx.bot.brain.blocker(ctx.server.id)
+    links: list[str] = []
+    others: Counter[str] = Counter()
+    for source in sources:
+        if source.voice:
+            others[f"of {label_of(Kind.VOICE, source.author or '', is_blocked)}"] += 1
+        elif source.origin is Origin.SLASH:
+            others["taught with `/learn`"] += 1
+        elif source.upload_id or source.moved or not source.id:
+            others["from a file"] += 1
+        elif len(links) == MOST_LINKS:
+            others["more"] += 1
+        else:
+            channel = source.thread_id or source.channel_id
+            links.append(f"https://discord.com/channels/{source.server}/{channel}/{source.id}")
+    return [f"- {line}" for line in (*links, *(f"{counted(n, 'line')} {what}" for what, n in others.items()))]
+
+
+async def setup(bot: Babblebot) -> None:
+    await bot.add_cog(Why())

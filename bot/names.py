@@ -1,0 +1,66 @@
+"""Finding speakers by the names that people type."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+from bot.arguments import JOINERS
+from models import Kind, Speaker
+from models.text.words import fold
+
+MAX_NAME_WORDS = 12
+MOST_COMPARED = 2_000
+
+
+class Names:
+    """Of two with one name a voice wins, since a member can be mentioned. Anyone can take a nickname."""
+
+    def __init__(self, speakers: Sequence[Speaker]) -> None:
+        ranked = sorted(speakers, key=lambda speaker: speaker.kind is not Kind.VOICE)
+        ranked.sort(key=lambda speaker: speaker.kind is Kind.NAME)
+        self._speakers: dict[str, Speaker] = {}
+        for speaker in ranked:
+            self._speakers.setdefault(_key(speaker.name.split()), speaker)
+        for speaker in ranked:
+            if speaker.nickname:
+                self._speakers.setdefault(_key(speaker.nickname.split()), speaker)
+
+    def exactly(self, words: Sequence[str]) -> Speaker | None:
+        return self._speakers.get(_key(words))
+
+    def take(self, words: Sequence[str]) -> tuple[list[Speaker], Sequence[str]]:
+        """The speakers that the words open with, as in "Jane Austen and Darwin", and the words left over."""
+        taken: list[Speaker] = []
+        ahead = words
+        while found := self._longest(ahead):
+            speaker, length = found
+            taken.append(speaker)
+            is_joined = ahead[length - 1].endswith(",")
+            words = ahead = ahead[length:]
+            while ahead and ahead[0].lower() in (*JOINERS, "as"):
+                ahead, is_joined = ahead[1:], True
+            if not ahead:
+                return taken, []
+            if not is_joined:
+                break
+        return taken, words
+
+    def nearest(self, words: Sequence[str]) -> Speaker | None:
+        """Whom a misspelt or partial name may have meant."""
+        known = list(self._speakers)[:MOST_COMPARED]
+        for length in range(min(len(words), 4), 0, -1):
+            typed = _key(words[:length])
+            partly = [name for name in known if f" {typed} " in f" {name} "]
+            if close := difflib.get_close_matches(typed, known, n=1, cutoff=0.75) or partly:
+                return self._speakers[close[0]]
+        return None
+
+    def _longest(self, words: Sequence[str]) -> tuple[Speaker, int] | None:
+        for length in range(min(len(words), MAX_NAME_WORDS), 0, -1):
+            if speaker := self.exactly(words[:length]):
+                return speaker, length
+        return None
+
+
+def _key(words: Iterable[str]) -> str:
+    name = fold(" ".join(words))
+    return name.strip('@,:"“” ') or name
