@@ -56,12 +56,16 @@ class Manner:
     start: str = ""
 
 
-def parse_request(text: str, caller: int) -> Request:
-    """Mentions count wherever they stand, but `me`, `server` and `as` only before any other word."""
-    request = Request(
+def mentions_in(text: str) -> Request:
+    return Request(
         members=[int(id) for id in MEMBER_MENTION.findall(text)],
         channels=[int(id) for id in CHANNEL_MENTION.findall(text)],
     )
+
+
+def parse_request(text: str, caller: int) -> Request:
+    """Mentions count wherever they stand, but `me`, `server` and `as` only before any other word."""
+    request = mentions_in(text)
     words = CHANNEL_MENTION.sub(" ", MEMBER_MENTION.sub(" ", text)).split()
     while words:
         word = words[0].lower().removesuffix(",") or ","

@@ -41,18 +41,15 @@ class Cast:
 async def cast(ctx: Context, request: Request) -> Cast:
     """Raises unless there is text to draw on. Hidden text gets the same refusal as no text."""
     brain, server = ctx.bot.brain, ctx.server.id
+    if not (request.members or request.names or request.channels or request.whole_server):
+        return await _this_channel(ctx, " ".join(request.words))
     heard = await heard_in(brain, ctx.here)
     named, leftover = await _named(ctx, heard, request.names) if request.names else ([], [])
     authors = list(dict.fromkeys([*request.members, *(speaker.id or speaker for speaker in named)]))
     if len(authors) > MAX_AUTHORS:
         raise BadInput(f"I can blend up to {MAX_AUTHORS} people at once.")
 
-    if request.channels:
-        channels = [_chain_among(heard, ctx.server, channel) for channel in request.channels]
-    elif authors or request.whole_server:
-        channels = heard
-    else:
-        channels = [chain for chain in heard if chain == ctx.place.chain]
+    channels = [_chain_among(heard, ctx.server, channel) for channel in request.channels] or heard
     if not (channels or authors):
         raise NothingLearned(await _how_to_start(ctx, heard))
 
@@ -123,9 +120,17 @@ async def unknown_name(ctx: Context, names: Names, words: Sequence[str]) -> BadI
     return BadInput(f"I don't know that name here. {hint}")
 
 
+async def _this_channel(ctx: Context, words: str) -> Cast:
+    """The commonest request needs no proof, as a channel always hears itself."""
+    scope = Scope(ctx.server.id, [ctx.place.chain])
+    if not await ctx.bot.brain.size(scope):
+        raise NothingLearned(await _how_to_start(ctx, await heard_in(ctx.bot.brain, ctx.here)))
+    return Cast(scope, "", words)
+
+
 async def _named(ctx: Context, heard: list[int], words: list[str]) -> tuple[list[Speaker], Sequence[str]]:
     speakers = await ctx.bot.brain.speakers(Scope(ctx.server.id, heard, voices=True))
-    names = await asyncio.to_thread(Names, speakers)
+    names = await asyncio.to_thread(Names, speakers, ctx.author.id)
     named, leftover = names.take(words)
     if not named:
         raise await unknown_name(ctx, names, words)

@@ -47,6 +47,14 @@ class Context(commands.Context["Babblebot"]):
         """When the command was given, by Discord's clock."""
         return time_of(self.message.id)
 
+    @property
+    def can_answer(self) -> bool:
+        if self.interaction or not isinstance(self.channel, GuildPlace):
+            return True
+        return self.can(
+            "send_messages_in_threads" if isinstance(self.channel, discord.Thread) else "send_messages"
+        )
+
     async def settings(self) -> ServerSettings:
         return await self.bot.settings.of(self.server.id)
 

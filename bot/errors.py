@@ -30,8 +30,9 @@ async def report(ctx: Context, error: BaseException) -> None:
         line = _usage(ctx)
     else:
         line = _explain(ctx.command.qualified_name if ctx.command else "reply", error)
-    with suppress(*SEND_FAILURES):
-        await ctx.answer(line, private=True)
+    if ctx.can_answer:  # Discord bans an address that gets too many refusals.
+        with suppress(*SEND_FAILURES):
+            await ctx.answer(line, private=True)
 
 
 async def report_to(interaction: discord.Interaction, error: BaseException) -> None:

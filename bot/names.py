@@ -14,7 +14,8 @@ MOST_COMPARED = 2_000
 class Names:
     """Of two with one name a voice wins, since a member can be mentioned. Anyone can take a nickname."""
 
-    def __init__(self, speakers: Sequence[Speaker]) -> None:
+    def __init__(self, speakers: Sequence[Speaker], caller: int | None = None) -> None:
+        self._caller = Speaker(Kind.MEMBER, "me", caller) if caller else None
         ranked = sorted(speakers, key=lambda speaker: speaker.kind is not Kind.VOICE)
         ranked.sort(key=lambda speaker: speaker.kind is Kind.NAME)
         self._speakers: dict[str, Speaker] = {}
@@ -25,7 +26,8 @@ class Names:
                 self._speakers.setdefault(_key(speaker.nickname.split()), speaker)
 
     def exactly(self, words: Sequence[str]) -> Speaker | None:
-        return self._speakers.get(_key(words))
+        name = _key(words)
+        return self._speakers.get(name, self._caller if name == "me" else None)
 
     def take(self, words: Sequence[str]) -> tuple[list[Speaker], Sequence[str]]:
         """The speakers that the words open with, as in "Jane Austen and Darwin", and the words left over."""
@@ -50,7 +52,7 @@ class Names:
         for length in range(min(len(words), 4), 0, -1):
             typed = _key(words[:length])
             partly = [name for name in known if f" {typed} " in f" {name} "]
-            if close := difflib.get_close_matches(typed, known, n=1, cutoff=0.75) or partly:
+            if close := partly or difflib.get_close_matches(typed, known, n=1, cutoff=0.75):
                 return self._speakers[close[0]]
         return None
 

@@ -41,9 +41,9 @@ class Babbling(commands.Cog):
         voice: str = "",
         channel: GuildPlace | None = None,
         start: str = "",
-        count: commands.Range[int, 1, MAX_COUNT] | None = None,
-        order: commands.Range[int, 0, MAX_ORDER] | None = None,
-        letters: commands.Range[int, 1, MAX_LETTER_ORDER] | None = None,
+        count: app_commands.Range[int, 1, MAX_COUNT] | None = None,
+        order: app_commands.Range[int, 0, MAX_ORDER] | None = None,
+        letters: app_commands.Range[int, 1, MAX_LETTER_ORDER] | None = None,
     ) -> None:
         """Say something new, the way this channel or someone in it talks"""
         typed, words = parse_manner(words)

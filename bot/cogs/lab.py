@@ -10,7 +10,7 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot import plots
-from bot.arguments import Request, parse_request
+from bot.arguments import Request, mentions_in, parse_request
 from bot.casting import Cast, cast, suggest_names
 from bot.client import Babblebot
 from bot.context import Context, command
@@ -36,8 +36,7 @@ class Lab(commands.Cog):
         await ctx.bot.gate.require_voice(ctx)
         await ctx.defer()
         # "me" and "server" are likelier to open a phrase than to choose its source, so only mentions do.
-        mentioned = parse_request(f"… {phrase}", ctx.author.id)
-        chosen = await cast(ctx, Request(mentioned.members, mentioned.channels))
+        chosen = await cast(ctx, mentions_in(phrase))
         words = words_in(phrase)
         try:
             async with ctx.bot.slow_work.turn():

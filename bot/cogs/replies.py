@@ -9,7 +9,7 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot import errors, guide
-from bot.arguments import Request, parse_percent, parse_request
+from bot.arguments import Request, mentions_in, parse_percent
 from bot.casting import cast
 from bot.checks import admin_only
 from bot.client import Babblebot
@@ -23,7 +23,7 @@ from models.text.cleaning import is_command
 
 CHATTER_EVERY_SECONDS = 30
 
-_IMITATION = re.compile(r"like\s+(?=<@!?\d|me\W*\Z)", re.IGNORECASE)
+_IMITATION = re.compile(r"like\s+(?:(?:<@!?\d+>(?:[\s,+&]|and\b)*)+|me\W*\Z)", re.IGNORECASE)
 
 
 class Replies(commands.Cog):
@@ -33,11 +33,7 @@ class Replies(commands.Cog):
 
     @commands.Cog.listener()
     async def on_remark(self, ctx: Context) -> None:
-        if not isinstance(ctx.channel, GuildPlace) or is_command(ctx.message.content):
-            return
-        if not ctx.can(
-            "send_messages_in_threads" if isinstance(ctx.here, discord.Thread) else "send_messages"
-        ):
+        if not isinstance(ctx.channel, GuildPlace) or not ctx.can_answer or is_command(ctx.message.content):
             return
         if _is_addressed(ctx):
             try:
@@ -98,9 +94,8 @@ async def _answer(ctx: Context) -> None:
     await ctx.bot.gate.require_voice(ctx)
     ctx.bot.cooldowns.check(ctx)
     if imitation := _IMITATION.match(prompt):
-        request = parse_request(prompt[imitation.end() :], ctx.author.id)
-        # What follows the names is talk, even if it opens with "as" or "server".
-        await _reply(ctx, Request(request.members or [ctx.author.id], words=[*request.names, *request.words]))
+        members = mentions_in(imitation[0]).members or [ctx.author.id]
+        await _reply(ctx, Request(members, words=prompt[imitation.end() :].split()))
     else:
         await _reply(ctx, Request(words=prompt.split()))
 

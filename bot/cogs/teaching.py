@@ -160,8 +160,12 @@ def _save(path: Path, content: bytes) -> None:
 
 
 async def _what_next(ctx: Context, voice: str | None) -> str:
-    reset = f"`{ctx.sign}reset as NAME`" if voice else f"`{ctx.sign}reset`"
-    undo = f"{reset} unlearns it." if ctx.interaction else "Deleting the message with the file unlearns it."
+    if not ctx.interaction:
+        undo = "Deleting the message with the file unlearns it."
+    elif voice:
+        undo = f"`{ctx.sign}reset as NAME` removes it."
+    else:
+        undo = f"`{ctx.sign}reset` erases it, with the rest of this channel."
     if not voice:
         return f"Try `{ctx.sign}babble`. {undo}"
     label = label_of(Kind.VOICE, voice, await ctx.bot.brain.blocker(ctx.server.id))

@@ -9,6 +9,7 @@ import discord
 import pytest
 import simcord
 from simcord.builders import ChannelHandle
+from simcord.results import to_discord_message
 
 from bot.client import Babblebot
 from bot.config import Config
@@ -142,12 +143,17 @@ class World:
 
     # Looking
 
-    def posts(self, channel=None, *, viewer=None):
-        history = (channel or self.general).history(viewer=viewer)
-        return [message for message in history if message.author.id == self.bot.user.id]
+    def posts(self, channel=None, *, viewer=None, after=0):
+        return [
+            to_discord_message(self.env, message)
+            for id, message in sorted(self.env.backend.messages[(channel or self.general).id].items())
+            if id > after
+            and message.author_id == self.bot.user.id
+            and message.visible_to(viewer and viewer.id)
+        ]
 
     def last_post(self, channel=None, *, viewer=None, after=0):
-        posts = [post for post in self.posts(channel, viewer=viewer) if post.id > after]
+        posts = self.posts(channel, viewer=viewer, after=after)
         return posts[-1] if posts else None
 
     def reread(self, message):

@@ -1,0 +1,80 @@
+"""Rules that hold for all commands, so that a new one is covered at once."""
+
+import re
+from pathlib import Path
+
+from discord import app_commands
+
+from bot import guide
+
+FOR_ADMINS = {"listen", "backfill", "reset", "settings", "block", "unblock", "chatter", "hush"}
+IN_A_DM = {"help", "privacy", "forgetme", "optin"}
+REFUSAL = "That is for admins: it needs the Manage Server permission."
+DOCS = Path(__file__).parents[3] / "docs"
+
+
+def slash_commands(bot):
+    return [command for command in bot.tree.walk_commands() if isinstance(command, app_commands.Command)]
+
+
+def required_options(command):
+    needed = [option for option in command.parameters if option.required]
+    return {option.display_name: option.choices[0].value if option.choices else "on" for option in needed}
+
+
+def is_for_admins(command):
+    return command.qualified_name.split()[0] in FOR_ADMINS
+
+
+async def test_each_has_both_forms(world):
+    typed = {command.qualified_name for command in world.bot.walk_commands()}
+    slashed = {command.qualified_name.removesuffix(" show") for command in world.bot.tree.walk_commands()}
+    assert typed == slashed >= FOR_ADMINS
+
+
+async def test_admin_commands_refuse_members_and_the_rest_do_not(world):
+    for command in world.bot.walk_commands():
+        answer = await world.ask(world.alice, f"!{command.qualified_name}")
+        assert answer and (answer == REFUSAL) == is_for_admins(command), command
+    for command in slash_commands(world.bot):
+        answer = await world.slash(world.bob, command.qualified_name, **required_options(command))
+        assert (answer.content == REFUSAL) == is_for_admins(command), command
+
+
+async def test_each_answers_an_admin(world):
+    for command in world.bot.walk_commands():
+        assert await world.ask(world.admin, f"!{command.qualified_name}") not in (None, REFUSAL), command
+    for command in slash_commands(world.bot):
+        answer = await world.slash(world.admin, command.qualified_name, **required_options(command))
+        assert answer.content not in ("", REFUSAL), command
+
+
+async def test_only_a_few_work_in_a_dm_and_nothing_there_is_learned(world):
+    for command in world.bot.walk_commands():
+        await world.alice.send_dm(f"!{command.qualified_name} on")
+        answer = world.last_post(world.alice.user.dm_channel).content
+        assert (answer == "That only works in a server.") != (command.name in IN_A_DM), command
+        world.tick()
+    await world.alice.send_dm("just between us")
+    assert await world.brain.servers() == []
+
+
+async def test_odd_arguments_get_an_answer_and_no_crash(world):
+    await world.teach(world.alice, "kites need wind")
+    odd = ['don’t "', "<@99999999999999999999> <#9999999999999999999>", "<@0>", "as", "`" * 3, "é " * 900]
+    for command in world.bot.walk_commands():
+        for text in odd if command.name not in ("prefix", "backfill") else ():
+            assert await world.ask(world.admin, f"!{command.qualified_name} {text}"), (command, text[:20])
+
+
+async def test_help_and_the_manual_name_every_command(world):
+    screens = guide.for_members("!") + guide.for_admins("!") + "`!help"
+    names = {command.name for command in world.bot.commands}
+    assert set(re.findall(r"`!(\w+)", screens)) == names
+    assert set(re.findall(r"`!(\w+)", (DOCS / "commands.md").read_text("utf-8"))) == names
+
+
+async def test_descriptions_fit_discords_menu(world):
+    for command in slash_commands(world.bot):
+        texts = [command.description, *(option.description for option in command.parameters)]
+        assert all(0 < len(text) <= 100 and not text.endswith("…") for text in texts), command

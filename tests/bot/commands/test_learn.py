@@ -1,0 +1,87 @@
+import json
+
+import pytest
+
+from models import importing
+
+BOOK = [("emma.txt", b"Emma was handsome.\nHarriet was pretty.\n")]
+
+
+async def test_a_line_is_stored_before_it_is_confirmed(world):
+    assert await world.ask(world.alice, '!learn don’t "feed the ducks') == "Learned it."
+    assert (await world.slash(world.bob, "learn", text="kites need wind")).content == "Learned it."
+    await world.restart()
+    assert await world.stored() == ['don’t "feed the ducks', "kites need wind"]
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("", "It goes like this: `!learn some words`"),
+        ("https://example.com ||secret||", "no words for me"),
+        ("!play jazz", "looks like a bot command"),
+    ],
+)
+async def test_what_is_not_learned_is_explained(world, text, answer):
+    assert answer in await world.ask(world.alice, f"!learn {text}")
+    assert await world.stored() == []
+
+
+async def test_without_a_file_as_is_an_ordinary_word(world):
+    await world.teach(world.admin, "as soon as you can")
+    assert await world.stored() == ["as soon as you can"]
+    assert "No voices yet" in await world.ask(world.bob, "!voices")
+
+
+async def test_a_file_teaches_the_channel_until_its_message_is_deleted(world):
+    upload = await world.say(world.admin, "!learn", attachments=BOOK)
+    assert world.last_post().content == (
+        "emma.txt: learned 2 messages.\nTry `!babble`. Deleting the message with the file unlearns it."
+    )
+    assert " was " in await world.ask(world.bob, "!babble")
+    await world.admin.delete(upload)
+    assert await world.stored() == []
+
+
+async def test_a_voice_is_listed_and_stays_out_of_the_channels_speech(world):
+    answer = await world.slash(world.admin, "learn", file=BOOK[0], **{"as": "Jane Austen"})
+    assert "the voice **Jane Austen**" in answer.content
+    assert await world.ask(world.bob, "!voices") == "Voices for `!babble as NAME`:\n**Jane Austen** (2 lines)"
+    for command in ("!babble", "!babble server"):
+        assert "I haven't learned anything here yet" in await world.ask(world.bob, command)
+
+
+@pytest.mark.parametrize("command", ["!learn", "!learn as Jane Austen"])
+async def test_files_are_for_admins(world, command):
+    assert "is for admins" in await world.ask(world.alice, command, attachments=BOOK)
+    assert await world.stored() == []
+
+
+async def test_a_members_line_is_learned_without_its_picture(world):
+    answer = await world.ask(world.alice, "!learn look at my cat", attachments=[("cat.png", b"\x89PNG")])
+    assert answer == "Learned it. Only admins can teach me files."
+
+
+async def test_a_bad_file_is_named_and_the_others_still_go_in(world):
+    answer = await world.ask(world.admin, "!learn", attachments=[("__a__.pdf", b"%PDF-1.7\n\x00"), *BOOK])
+    assert answer.startswith(r"\_\_a\_\_.pdf") and "PDF" in answer
+    assert len(await world.stored()) == 2
+
+
+async def test_an_oversized_file_is_refused(world, monkeypatch):
+    monkeypatch.setattr(importing, "MAX_ATTACHMENT_BYTES", 10)
+    assert "is larger than" in await world.ask(world.admin, "!learn", attachments=BOOK)
+
+
+async def test_a_file_cannot_credit_a_member_or_teach_another_channel(world):
+    other = await world.channel("other")
+    line = {"text": "i love spam", "author": "bob", "author_id": world.bob.id, "channel_id": other.id}
+    await world.say(world.admin, "!learn", attachments=[("chat.jsonl", json.dumps(line).encode())])
+    assert await world.ask(world.bob, "!babble") == "i love spam"
+    assert "spam" not in await world.ask(world.bob, "!babble me")
+    assert "spam" not in await world.ask(world.bob, "!babble", other)
+
+
+@pytest.mark.parametrize("name", ["", "x" * 51, "<@123456789012345678>", "https://example.com"])
+async def test_a_voice_needs_a_plain_name(world, name):
+    assert "A voice needs a name" in await world.ask(world.admin, f"!learn as {name}", attachments=BOOK)

@@ -1,0 +1,66 @@
+"""Whatever fails, the caller gets a clear line, nothing stored is lost, and the bot carries on."""
+
+import sqlite3
+from contextlib import closing
+
+import discord
+import pytest
+
+from models.storage import sqlite
+
+BUSY = "My database is busy or full, so I couldn't do that. Nothing stored was lost. Try again soon."
+
+
+@pytest.fixture(autouse=True)
+async def _taught(world, monkeypatch):
+    monkeypatch.setattr(sqlite, "LOCK_WAIT_MS", 10)
+    await world.restart()
+    await world.teach(world.alice, "kites need wind")
+
+
+@pytest.mark.parametrize(
+    ("status", "cause"), [(500, "Discord had a hiccup"), (403, "Discord wouldn't let me")]
+)
+async def test_a_failed_send_is_explained(world, status, cause):
+    world.env.inject_error("POST", "/channels/*/messages", status=status)
+    assert (await world.ask(world.bob, "!babble")).startswith(cause)
+    assert await world.ask(world.bob, "!babble") == "kites need wind"
+
+
+async def test_it_carries_on_when_even_the_explanation_cannot_be_sent(world):
+    world.env.inject_error("POST", "/channels/*/messages", times=2)
+    assert await world.ask(world.bob, "!learn boats need water") is None
+    assert await world.ask(world.bob, "!babble me") == "Imitating **bob**:\nboats need water"
+
+
+async def test_it_answers_without_read_message_history(world):
+    overwrites = {world.bot.user: discord.PermissionOverwrite(read_message_history=False)}
+    blind = world.guild.create_text_channel("blind", overwrites=overwrites)
+    answer = await world.post(world.bob, "!babble server", blind)
+    assert (answer.content, answer.reference) == ("kites need wind", None)
+
+
+async def test_a_locked_database_confirms_nothing(world):
+    with closing(sqlite3.connect(world.path, isolation_level=None)) as intruder:
+        intruder.execute("BEGIN IMMEDIATE")
+        assert await world.ask(world.bob, "!learn boats need water") == BUSY
+        assert (await world.slash(world.admin, "hush")).content == BUSY
+        await world.confirm(world.admin, "!reset")
+        assert world.last_post().content == BUSY
+        assert await world.ask(world.bob, "!babble") == "kites need wind"
+    assert await world.ask(world.bob, "!learn cats purr") == "Learned it."
+    assert await world.stored() == ["cats purr", "kites need wind"]
+
+
+async def test_a_full_disk_confirms_nothing(world, caplog):
+    async def limit_pages(pages):
+        async with world.brain._database.transaction() as tx:
+            await tx.execute(f"PRAGMA max_page_count = {pages}")
+
+    await limit_pages(1)
+    long_line = " ".join(f"w{number}" for number in range(380))
+    assert await world.ask(world.bob, f"!learn {long_line}") == BUSY
+    assert "the disk is full" in caplog.text
+    await limit_pages(10**6)
+    assert await world.ask(world.bob, "!learn cats purr") == "Learned it."
+    assert await world.stored() == ["cats purr", "kites need wind"]
