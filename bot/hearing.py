@@ -6,6 +6,7 @@ from datetime import datetime
 
 import discord
 
+from bot.context import is_from_a_person
 from bot.places import GuildPlace, place_of
 from bot.settings import SERVER_WIDE, ServerSettings, Values
 from models import Message, Origin
@@ -14,7 +15,6 @@ from models.message import time_of
 LISTEN = "listen"  # The time it was switched on, or OFF in a channel that opts out of the server's.
 OFF = 0
 
-_SAID_BY_PEOPLE = (discord.MessageType.default, discord.MessageType.reply)
 _OPENING_MENTION = re.compile(r"\s*<@([!&]?)(\d+)>[,:]?\s*")
 _IMITATION_REQUEST = re.compile(r"like\s+(?:<@|me\s*\Z)", re.IGNORECASE)
 _LEARN_COMMAND = re.compile(r"(?:<@[!&]?\d+>|\S{1,5}?)\s*learn(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
@@ -24,6 +24,10 @@ def listening_since(settings: ServerSettings, channel: GuildPlace) -> int | None
     """When listening was last switched on for a channel or thread, or None while it is off."""
     place = place_of(channel)
     return settings.get(LISTEN, place.chain, place.parent) or None
+
+
+def listens_anywhere(settings: ServerSettings) -> bool:
+    return bool(settings.get(LISTEN) or any(settings.places_with(LISTEN).values()))
 
 
 def was_listening(settings: ServerSettings, channel: GuildPlace, message_id: int) -> bool:
@@ -77,12 +81,7 @@ def milliseconds(moment: datetime) -> int:
 
 def is_by_member(message: discord.Message) -> bool:
     """False for DMs, forwards, and whatever a bot, a webhook or Discord itself wrote."""
-    return (
-        message.guild is not None
-        and message.type in _SAID_BY_PEOPLE
-        and not (message.author.bot or message.author.system or message.webhook_id)
-        and not message.message_snapshots
-    )
+    return message.guild is not None and is_from_a_person(message) and not message.message_snapshots
 
 
 def is_command(message: discord.Message, prefix: str, commands: Container[str]) -> bool:

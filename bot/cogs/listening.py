@@ -1,0 +1,179 @@
+"""`!listen`, and following what members say, edit and delete."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Self, cast
+
+import discord
+from discord import app_commands
+from discord.ext import commands
+
+from bot import hearing
+from bot.checks import admin_only
+from bot.client import Babblebot
+from bot.context import Context, permissions_in
+from bot.history.backfilling import DEFAULT_MESSAGES
+from bot.history.channels import chain_of
+from bot.history.corrections import Corrections, Deletion
+from bot.history.versions import current_version, is_ordinary
+from bot.places import GuildPlace
+from bot.views import CallersButtons
+from bot.wording import counted
+from models import BabbleError, Outcome, StorageError
+
+if TYPE_CHECKING:
+    from bot.cogs.backfill import Backfill
+
+OFFER_SECONDS = 600
+WHERE = "A #channel, or all. This channel if left out."
+
+
+class Listening(commands.Cog):
+    def __init__(self, bot: Babblebot) -> None:
+        self.bot = bot
+        self._corrections = Corrections(bot)
+        self._learned = 0
+
+    async def cog_unload(self) -> None:
+        await self._corrections.close()
+
+    def status(self) -> str:
+        waiting = self.bot.brain.waiting + len(self._corrections)
+        return f"{counted(self._learned, 'message')} heard and learned, {waiting:,} waiting"
+
+    @commands.hybrid_group()
+    @admin_only()
+    async def listen(self, ctx: Context) -> None:
+        """Chooses where ordinary messages are learned."""
+        state = "on" if hearing.listening_since(await ctx.settings(), ctx.here) else "off"
+        await ctx.answer(
+            f"Listening is {state} here. Use `{ctx.sign}listen on` or `{ctx.sign}listen off`, "
+            "and add a #channel or `all` for elsewhere."
+        )
+
+    @listen.command("on")
+    @app_commands.describe(where=WHERE)
+    @admin_only()
+    async def listen_on(self, ctx: Context, *, where: str = "") -> None:
+        """Learns ordinary messages from now on."""
+        channel = await _chosen(ctx, where)
+        await ctx.defer()
+        await self.bot.settings.change(
+            ctx.server.id, hearing.switched_on(await ctx.settings(), channel, ctx.moment)
+        )
+        offer = BackfillOffer(ctx, channel)
+        offer.message = await ctx.answer(
+            f"Listening in {_described(channel)}. From now on I store the text of members' messages there, "
+            "with who said it and when, but no links, code, spoilers or mentions. "
+            f"Deleting a message unlearns it, and anyone can opt out with `{ctx.sign}forgetme`.\n"
+            "Nothing older is learned unless you press Backfill, "
+            f"which reads the last {DEFAULT_MESSAGES:,} messages{'' if channel else ' of each channel'}.",
+            view=offer,
+        )
+
+    @listen.command("off")
+    @app_commands.describe(where=WHERE)
+    @admin_only()
+    async def listen_off(self, ctx: Context, *, where: str = "") -> None:
+        """Stops learning ordinary messages, and erases nothing."""
+        channel = await _chosen(ctx, where)
+        await ctx.defer()
+        await self.bot.settings.change(ctx.server.id, hearing.switched_off(await ctx.settings(), channel))
+        reset = f"`{ctx.sign}reset`" if channel else f"`{ctx.sign}reset server`"
+        await ctx.answer(
+            f"No longer listening in {channel.mention if channel else 'any channel'}. "
+            f"What I learned stays stored until {reset} erases it. Edits and deletions still apply to it."
+        )
+
+    @commands.Cog.listener()
+    async def on_message(self, message: discord.Message) -> None:
+        if not (isinstance(channel := message.channel, GuildPlace) and hearing.is_by_member(message)):
+            return
+        try:
+            if hearing.was_listening(await self.bot.settings.of(channel.guild.id), channel, message.id):
+                version = await current_version(self.bot, message)
+                if (
+                    version
+                    and is_ordinary(version)
+                    and await self.bot.brain.learn(version) is Outcome.LEARNED
+                ):
+                    self._learned += 1
+        except StorageError as error:
+            self.bot.dispatch("missed_events", channel.guild.id, str(error))
+
+    @commands.Cog.listener()
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        # Pins and link previews come as updates too.
+        if event.guild_id and event.message.edited_at and hearing.is_by_member(event.message):
+            self._corrections.edit(event.guild_id, event.message)
+
+    @commands.Cog.listener()
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        self._delete(event.guild_id, [event.message_id])
+
+    @commands.Cog.listener()
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        self._delete(event.guild_id, event.message_ids)
+
+    @commands.Cog.listener()
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        self._corrections.delete(Deletion(event.guild_id, event.thread_id, is_channel=True))
+
+    @commands.Cog.listener()
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        self._corrections.delete(Deletion(channel.guild.id, channel.id, is_channel=True))
+
+    def _delete(self, server: int | None, messages: Iterable[int]) -> None:
+        if server:
+            for id in messages:
+                self._corrections.delete(Deletion(server, id))
+
+
+class BackfillOffer(CallersButtons):
+    def __init__(self, ctx: Context, channel: GuildPlace | None) -> None:
+        super().__init__(ctx, admin=True, timeout=OFFER_SECONDS)
+        self._ctx = ctx
+        self._channel = channel
+
+    @discord.ui.button(label="Backfill", style=discord.ButtonStyle.primary)
+    async def backfill(self, press: discord.Interaction, _: discord.ui.Button[Self]) -> None:
+        self.stop()
+        await press.response.edit_message(view=None)
+        await cast("Backfill", self._ctx.bot.get_cog("Backfill")).begin(
+            self._ctx.here,
+            self._channel,
+            asked=press.id,
+            answer=lambda text: press.followup.send(text, wait=True),
+        )
+
+
+async def _chosen(ctx: Context, where: str) -> GuildPlace | None:
+    """The channel whose chain is meant, or None for all of them."""
+    if where.lower() == "all":
+        return None
+    channel: GuildPlace = ctx.here
+    if where:
+        try:
+            channel = await commands.GuildChannelConverter().convert(ctx, where.removeprefix("#"))
+        except commands.BadArgument:
+            channel = await commands.ThreadConverter().convert(ctx, where.removeprefix("#"))
+    if isinstance(channel, discord.CategoryChannel):
+        raise BabbleError("That is a category. Name one of its channels, or `all`.")
+    if (
+        where
+        and isinstance(ctx.author, discord.Member)
+        and not permissions_in(channel, ctx.author).view_channel
+    ):
+        raise commands.ChannelNotFound(where)
+    return chain_of(channel)
+
+
+def _described(channel: GuildPlace | None) -> str:
+    if channel is None:
+        return "every channel and thread that I can see, new ones included"
+    if not permissions_in(channel, channel.guild.me).view_channel:
+        return f"{channel.mention}, once you give me the View Channel permission there"
+    return channel.mention if isinstance(channel, discord.Thread) else f"{channel.mention} and its threads"
+
+
+async def setup(bot: Babblebot) -> None:
+    await bot.add_cog(Listening(bot))

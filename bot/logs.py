@@ -1,0 +1,89 @@
+"""One readable line an event, with no message text and no secrets, whoever logs it."""
+
+import logging
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from pathlib import PurePath
+
+import discord
+
+from models import StorageError
+from models.text.cleaning import printable
+
+HIDDEN = "[hidden]"
+FRAMES_SHOWN = 4
+
+_OURS = ("bot", "models")
+_SECRET_IN_URL = re.compile(
+    r"(://[^\s:/@]*:)\S+(?=@)|(password=)[^\s&]+|(/(?:webhooks|interactions)/\d+/)[^\s/]+"
+)
+
+
+class OneLine(logging.Formatter):
+    def __init__(self, token: str) -> None:
+        super().__init__(datefmt="%Y-%m-%d %H:%M:%S")
+        self._token = token
+
+    def format(self, record: logging.LogRecord) -> str:
+        text = record.getMessage() if record.name.partition(".")[0] in _OURS else _borrowed(record)
+        if record.exc_info and (error := record.exc_info[1]):
+            text += " | " + ", from ".join(f"{describe(cause)}{_place(cause)}" for cause in _causes(error))
+        text = _SECRET_IN_URL.sub(rf"\1\2\3{HIDDEN}", " ".join(printable(text).split()))
+        if self._token:
+            text = text.replace(self._token, HIDDEN)
+        return f"{self.formatTime(record, self.datefmt)} {record.levelname:<7} {text}"
+
+
+def start_logging(token: str) -> None:
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(OneLine(token))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    for name in _OURS:
+        logging.getLogger(name).setLevel(logging.INFO)
+    logging.captureWarnings(True)
+    # The bot never speaks aloud, so nobody need hear that the voice libraries are missing.
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+
+
+def describe(error: BaseException) -> str:
+    """An error without its own words, which may quote a message, unless they are known not to."""
+    if isinstance(error, StorageError):
+        return str(error).rstrip(".")
+    if isinstance(error, discord.HTTPException):
+        return f"Discord answered {error.status}" + (f" (code {error.code})" if error.code else "")
+    if isinstance(error, discord.ConnectionClosed):
+        return f"Discord closed the connection (code {error.code})"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{type(error).__name__} ({error.strerror})"
+    return type(error).__name__
+
+
+def _borrowed(record: logging.LogRecord) -> str:
+    """A library's line. The objects that it describes, and the lines that follow it, can hold text."""
+    text = str(record.msg)
+    if isinstance(record.args, tuple) and record.args:
+        text %= tuple(
+            arg if isinstance(arg, str | int | float) else type(arg).__name__ for arg in record.args
+        )
+    text = text.partition("\n")[0]
+    if record.name == "asyncio":  # It writes out a callback's arguments.
+        text = re.split(r"[(<]", text, maxsplit=1)[0]
+    return f"{record.name}: {text}"
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    seen = set()
+    while error and id(error) not in seen:
+        yield error
+        seen.add(id(error))
+        error = error.__cause__
+
+
+def _place(error: BaseException) -> str:
+    frames = [
+        f"{'/'.join(PurePath(frame.f_code.co_filename).parts[-2:])}:{line}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+    ]
+    return f" at {' < '.join(reversed(frames[-FRAMES_SHOWN:]))}" if frames else ""
