@@ -15,7 +15,7 @@ from discord.ext import commands
 from bot import hearing
 from bot.checks import admin_only
 from bot.client import Babblebot
-from bot.context import Context
+from bot.context import Context, command
 from bot.history import retries
 from bot.history.backfilling import BACKFILL, DEFAULT_MESSAGES, Backfiller, Job
 from bot.history.channels import chain_of, missing_permission
@@ -49,7 +49,7 @@ class Backfill(commands.Cog):
     def status(self) -> str:
         return counted(len(self._running), "backfill")
 
-    @commands.hybrid_command(usage="[server] [N|all|stop]")
+    @command("[server] [N|all|stop]")
     @app_commands.describe(what="How many messages, or all, or stop. Add server for every listened channel.")
     @admin_only()
     async def backfill(self, ctx: Context, *, what: str = "") -> None:
@@ -97,12 +97,13 @@ class Backfill(commands.Cog):
                 self._launch(backfiller)
 
     @commands.Cog.listener()
-    async def on_guild_available(self, guild: discord.Guild) -> None:
-        await retries.persist(
-            "Looking for unfinished backfills",
-            partial(self._resume, guild.id),
-            longest_pause_seconds=LONGEST_PAUSE_SECONDS,
-        )
+    async def on_shard_ready(self, shard_id: int) -> None:
+        async def resume_all() -> None:
+            for server in {server for server, _ in await self.bot.brain.settings.named(BACKFILL)}:
+                if (guild := self.bot.get_guild(server)) and guild.shard_id == shard_id:
+                    await self._resume(server)
+
+        await retries.persist("Resuming backfills", resume_all, longest_pause_seconds=LONGEST_PAUSE_SECONDS)
 
     @commands.Cog.listener()
     async def on_guild_remove(self, guild: discord.Guild) -> None:

@@ -50,6 +50,11 @@ class CatchUp(commands.Cog):
         self._behind.update(guild.id for guild in self.bot.guilds if guild.shard_id == shard_id)
 
     @commands.Cog.listener()
+    async def on_shard_ready(self, _shard_id: int) -> None:
+        for server in self._behind - self._rounds.keys():
+            self._start(server)
+
+    @commands.Cog.listener()
     async def on_guild_unavailable(self, guild: discord.Guild) -> None:
         self._behind.add(guild.id)
 

@@ -32,7 +32,9 @@ class Housekeeping(commands.Cog):
     def __init__(self, bot: Babblebot) -> None:
         self.bot = bot
         self._ready_shards: set[int] = set()  # Only these are known to have listed all their servers.
-        self._announced: set[int] = set()  # discord.py keeps a server that was lost between two sessions.
+        # A new session replaces discord.py's copy of each server, but leaves that of one lost meanwhile.
+        self._before_disconnect: dict[int, list[discord.Guild]] = {}
+        self._lost: set[int] = set()
         self._reviewing = asyncio.Lock()
 
     async def cog_load(self) -> None:
@@ -55,12 +57,14 @@ class Housekeeping(commands.Cog):
     @commands.Cog.listener()
     async def on_shard_connect(self, shard_id: int) -> None:
         self._ready_shards.discard(shard_id)
-        self._announced = {server for server in self._announced if self._shard_of(server) != shard_id}
 
     @commands.Cog.listener()
     async def on_shard_ready(self, shard_id: int) -> None:
         self._ready_shards.add(shard_id)
-        servers = sum(guild.shard_id == shard_id for guild in self.bot.guilds)
+        earlier = self._before_disconnect.pop(shard_id, [])
+        self._lost -= {guild.id for guild in earlier}
+        self._lost |= {guild.id for guild in earlier if self.bot.get_guild(guild.id) is guild}
+        servers = len(self._guilds_of(shard_id))
         log.info(
             "Shard %d of %d is ready, with %s.", shard_id, self.bot.shard_count, counted(servers, "server")
         )
@@ -69,18 +73,23 @@ class Housekeeping(commands.Cog):
     @commands.Cog.listener()
     async def on_shard_disconnect(self, shard_id: int) -> None:
         log.info("Shard %d lost its connection.", shard_id)
+        if shard_id in self._ready_shards:
+            self._before_disconnect[shard_id] = self._guilds_of(shard_id)
 
     @commands.Cog.listener()
     async def on_shard_resumed(self, shard_id: int) -> None:
+        self._before_disconnect.pop(shard_id, None)
         log.info("Shard %d resumed, and missed nothing.", shard_id)
 
     @commands.Cog.listener()
     async def on_guild_available(self, guild: discord.Guild) -> None:
-        self._announced.add(guild.id)
+        self._lost.discard(guild.id)
+        if guild.shard_id in self._ready_shards:
+            await self._review()
 
     @commands.Cog.listener()
     async def on_guild_join(self, guild: discord.Guild) -> None:
-        self._announced.add(guild.id)
+        self._lost.discard(guild.id)
         log.info("Joined server %d.", guild.id)
         await self._review()
 
@@ -101,8 +110,7 @@ class Housekeeping(commands.Cog):
 
     async def _review_server(self, server: int, record: dict[str, int]) -> None:
         member = {"bot": self.bot.application_id or 0}
-        guild = self.bot.get_guild(server)
-        if guild and (guild.unavailable or server in self._announced):
+        if self.bot.get_guild(server) and server not in self._lost:  # During an outage too.
             if record != member:
                 await self._record(server, member)
         elif record == member:
@@ -115,6 +123,9 @@ class Housekeeping(commands.Cog):
 
     async def _record(self, server: int, record: dict[str, int]) -> None:
         await self.bot.brain.settings.change(server, {(SERVER_WIDE, MEMBERSHIP): record})
+
+    def _guilds_of(self, shard_id: int) -> list[discord.Guild]:
+        return [guild for guild in self.bot.guilds if guild.shard_id == shard_id]
 
     def _shard_of(self, server: int) -> int:
         return (server >> 22) % (self.bot.shard_count or 1)

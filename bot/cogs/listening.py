@@ -10,7 +10,7 @@ from discord.ext import commands
 from bot import hearing
 from bot.checks import admin_only
 from bot.client import Babblebot
-from bot.context import Context, permissions_in
+from bot.context import Context, group, permissions_in, subcommand
 from bot.history.backfilling import DEFAULT_MESSAGES
 from bot.history.channels import chain_of
 from bot.history.corrections import Corrections, Deletion
@@ -40,7 +40,7 @@ class Listening(commands.Cog):
         waiting = self.bot.brain.waiting + len(self._corrections)
         return f"{counted(self._learned, 'message')} heard and learned, {waiting:,} waiting"
 
-    @commands.hybrid_group()
+    @group("on|off [#channel|all]")
     @admin_only()
     async def listen(self, ctx: Context) -> None:
         """Chooses where ordinary messages are learned."""
@@ -50,10 +50,10 @@ class Listening(commands.Cog):
             "and add a #channel or `all` for elsewhere."
         )
 
-    @listen.command("on")
+    @subcommand(listen, "[#channel|all]")
     @app_commands.describe(where=WHERE)
     @admin_only()
-    async def listen_on(self, ctx: Context, *, where: str = "") -> None:
+    async def on(self, ctx: Context, *, where: str = "") -> None:
         """Learns ordinary messages from now on."""
         channel = await _chosen(ctx, where)
         await ctx.defer()
@@ -70,10 +70,10 @@ class Listening(commands.Cog):
             view=offer,
         )
 
-    @listen.command("off")
+    @subcommand(listen, "[#channel|all]")
     @app_commands.describe(where=WHERE)
     @admin_only()
-    async def listen_off(self, ctx: Context, *, where: str = "") -> None:
+    async def off(self, ctx: Context, *, where: str = "") -> None:
         """Stops learning ordinary messages, and erases nothing."""
         channel = await _chosen(ctx, where)
         await ctx.defer()

@@ -1,6 +1,7 @@
 """The unmodified bot as a child process, pointed at the stand-in."""
 
 import asyncio
+import inspect
 import os
 import subprocess
 import sys
@@ -21,27 +22,26 @@ import runpy, discord, yarl
 discord.http.Route.BASE = {api!r}
 discord.Asset.BASE = {url!r}
 discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL({gateway!r})
-runpy.run_module({module!r}, run_name="__main__", alter_sys=True)
+runpy.run_module("bot", run_name="__main__", alter_sys=True)
 """
 
 
 class BotProcess:
-    """Runs `python -m bot run --db DB *args` in the database's folder for the length of an `async with`.
+    """Runs `python -m bot run --db DB *args` in the current folder for the length of an `async with`.
 
     Any failure inside the block carries the bot's output, and a request for an unknown route is one.
     `env` adds to the environment, or replaces `DISCORD_TOKEN`.
     """
 
     def __init__(
-        self, discord: Loopback, db: Path | str, *args: str, env=None, cwd=None, module="bot"
+        self, discord: Loopback, db: Path | str, *args, command="run", env=None, cwd=None, stdin=None
     ) -> None:
         self.discord = discord
-        self._cwd = Path(cwd or Path(db).parent)
+        self._cwd = Path(cwd or Path.cwd())
         self._log = self._cwd / f"bot-{snowflake()}.log"
-        launcher = LAUNCHER.format(
-            api=discord.url + API, url=discord.url, gateway=discord.gateway_url, module=module
-        )
-        self._command = [sys.executable, "-u", "-c", launcher, "run", "--db", str(db), *map(str, args)]
+        self._stdin = stdin or subprocess.DEVNULL
+        launcher = LAUNCHER.format(api=discord.url + API, url=discord.url, gateway=discord.gateway_url)
+        self._command = [sys.executable, "-u", "-c", launcher, command, "--db", str(db), *map(str, args)]
         search_path = os.pathsep.join(filter(None, [str(PROJECT), os.environ.get("PYTHONPATH")]))
         ours = {"DISCORD_TOKEN": discord.token, "PYTHONPATH": search_path, "PYTHONIOENCODING": "utf-8"}
         self._env = {**os.environ, **ours, **(env or {})}
@@ -51,7 +51,13 @@ class BotProcess:
         # A file, because a pipe that nobody reads fills up and blocks the bot.
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
-                self._command, cwd=self._cwd, env=self._env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+                self._command,
+                cwd=self._cwd,
+                env=self._env,
+                stdin=self._stdin,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,  # Or a prompt would go to the developer's own terminal.
             )
         return self
 
@@ -73,11 +79,15 @@ class BotProcess:
         deadline = time.monotonic() + timeout
         while True:
             exit_code = self.process.poll()
-            if result := condition():
+            result = condition()
+            if result := await result if inspect.isawaitable(result) else result:
                 return result
             assert exit_code is None, f"The bot exited with {exit_code} while waiting for {what}."
             assert time.monotonic() < deadline, f"Waited {timeout} s for {what}."
             await asyncio.sleep(POLL_SECONDS)
+
+    async def logged(self, text: str, times: int = 1) -> None:
+        await self.until(lambda: self.output.count(text) >= times, f"{text!r} in the log")
 
     async def connected(self, shards: int | None = None) -> None:
         """Wait until that many shards (by default, all) get events. `on_ready` comes 2 seconds later.
