@@ -54,6 +54,7 @@ async def test_the_log_has_the_invite_link_and_the_database_but_no_text_or_token
     async with scene.bot() as bot:
         await bot.ask(scene.general, scene.admin, "!listen on")
         scene.discord.edit(scene.say("otter plan"), "otter scheme")
+        await scene.until_stored(bot, ["otter scheme"])
         scene.say("!otter")
         await bot.ask(scene.general, scene.admin, "!backfill otter")
         scene.discord.fail("POST /channels/.*/messages", 403)
