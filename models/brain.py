@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -27,7 +27,7 @@ from models.storage import blocks, directory, erasing, keys, learning, maintenan
 from models.storage.corpus import Corpus
 from models.storage.database import Database, open_database
 from models.storage.directory import ChannelInfo
-from models.storage.entries import checked, next_batch
+from models.storage.entries import Batches, checked
 from models.storage.janitor import Janitor
 from models.storage.settings import Settings
 from models.storage.writer import Writer
@@ -114,15 +114,14 @@ class Brain:
 
         `asked_at` is when someone asked for this import, which lets it cross any reset from before then.
         """
-        remaining = map(checked, messages)
         outcomes: Counter[Outcome] = Counter()
-        while entries := await asyncio.to_thread(next_batch, remaining):
-            if await learning.store(self._database, entries, asked_at):
-                self._janitor.call()
-            outcomes.update(entry.outcome for entry in entries)
-            del entries
-            if progress:
-                progress(outcomes)
+        async with aclosing(Batches(messages)) as batches:
+            while entries := await batches.next():
+                if await learning.store(self._database, entries, asked_at, meanwhile=batches.read_ahead):
+                    self._janitor.call()
+                outcomes.update(entry.outcome for entry in entries)
+                if progress:
+                    progress(outcomes)
         return outcomes
 
     @property

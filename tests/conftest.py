@@ -1,16 +1,12 @@
-"""Real databases for every test: SQLite always, and PostgreSQL when a server is named."""
+"""Real databases for every test: SQLite always, and PostgreSQL where its programs are at hand."""
 
-import asyncio
 import os
-import uuid
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from models import Brain
-
-# A server whose user may create databases, without a database's name: postgresql://me@127.0.0.1:5432
-POSTGRES = os.environ.get("BABBLEBOT_TEST_POSTGRES")
+from tests.postgres_server import PostgresServer
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -26,27 +22,19 @@ def _no_operator_environment(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
 
-async def _administer(sql):
-    import asyncpg
-
-    connection = await asyncpg.connect(f"{POSTGRES}/postgres")
-    try:
-        await connection.execute(sql)
-    finally:
-        await connection.close()
+@pytest.fixture(scope="session")
+def postgres_server():
+    if not (programs := os.environ.get("BABBLEBOT_TEST_POSTGRES_BIN")):
+        give_up = pytest.fail if os.environ.get("BABBLEBOT_REQUIRE_POSTGRES") else pytest.skip
+        give_up("set BABBLEBOT_TEST_POSTGRES_BIN to the folder of PostgreSQL's initdb")
+    with PostgresServer(programs) as server:
+        yield server
 
 
 @pytest.fixture
-def postgres():
+def postgres(postgres_server):
     """The URL of a new, empty PostgreSQL database."""
-    if not POSTGRES:
-        if os.environ.get("BABBLEBOT_REQUIRE_POSTGRES"):
-            pytest.fail("PostgreSQL is required, but BABBLEBOT_TEST_POSTGRES is not set")
-        pytest.skip("BABBLEBOT_TEST_POSTGRES is not set")
-    name = f"test_{uuid.uuid4().hex}"
-    asyncio.run(_administer(f"CREATE DATABASE {name}"))
-    yield f"{POSTGRES}/{name}"
-    asyncio.run(_administer(f"DROP DATABASE {name} WITH (FORCE)"))
+    return postgres_server.new_database()
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

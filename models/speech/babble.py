@@ -47,7 +47,7 @@ class Babbler:
     is_blocked: Callable[[str], bool]
     rng: Random
     authors: Sequence[Corpus] = ()  # Each one's own text, when several are to be blended.
-    style: Style | None = None
+    style: Style = field(default_factory=dict)
     _found: dict[str, list[Stored]] = field(default_factory=dict)
 
     async def babble(self, words: str, start: str, order: int | None, sentences: int | None) -> Babble:

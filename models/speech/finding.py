@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 
 from models.speech.lines import Line, lines_of
-from models.storage.corpus import Corpus, Probe, Stored
+from models.storage.corpus import Corpus, Stored
 from models.storage.grams import EDGE, Codes, Span, span_of, stem_span
 from models.text.cleaning import clean
 from models.text.words import GAP, bare, is_form_of, stretches
@@ -19,11 +19,6 @@ PAGE = 100
 def words_in(text: str) -> list[str]:
     """What someone typed, split as a learned message is."""
     return [word for word in clean(text).split() if word != GAP]
-
-
-def probe_at(shelf: int, span: Span, rng: Random, avoid: int = 0) -> Probe:
-    low, high = span
-    return Probe(shelf, low, low + int(rng.random() * (high - low)), high, avoid)
 
 
 async def with_words(corpus: Corpus, words: Sequence[str], rng: Random) -> list[Stored]:
@@ -65,7 +60,7 @@ def _places_of(phrase: Sequence[str], words: Sequence[str]) -> list[int]:
 
 async def _by_chance(corpus: Corpus, span: Span, rng: Random) -> list[Stored]:
     shelves = corpus.some_shelves(corpus.size, SHELVES_AT_ONCE, rng)
-    return await corpus.probe([probe_at(shelves[at % len(shelves)], span, rng) for at in range(ENOUGH)])
+    return await corpus.probe([span] * (ENOUGH // len(shelves)), shelves, [], rng)
 
 
 async def _by_search(

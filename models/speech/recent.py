@@ -6,7 +6,7 @@ from models.speech.lines import Line
 
 SENTENCES = 5_000
 SOURCES = 200
-SOURCE_FATIGUE = 1.5
+SOURCE_FATIGUE = 6.0
 
 
 class Recent:
@@ -27,7 +27,8 @@ class Recent:
         return 0.0 if said_at is None else 1 + 1 / (self._clock - said_at + 1) ** 0.5
 
     def fatigue(self, line: Line) -> float:
-        return SOURCE_FATIGUE if line.sources[0].id in self._sources else 0.0
+        used_at = self._sources.get(line.sources[0].id)
+        return 0.0 if used_at is None else SOURCE_FATIGUE / (self._clock - used_at + 1)
 
     def _keep(self, kept: OrderedDict[int, int], key: int, most: int) -> None:
         kept[key] = self._clock

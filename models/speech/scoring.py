@@ -5,35 +5,36 @@ from math import log
 from models.speech.lines import Line
 from models.speech.splices import Splice
 
-SHARED_WORDS = (0.0, -2.0, 0.0, 1.4, 1.9)  # By how many the two lines share at the joint.
-AGREEMENT = 0.35
+SHARED_WORDS = (0.0, -2.0, 0.0, 1.5, 2.2)  # By how many the two lines share at the joint.
 FRAGMENT = 3.0
-OFF_LENGTH = 2.0
+TOO_SHORT = 2.0
+TOO_LONG = 4.0
 FAIR_SHARE = 0.7  # The most that one line should give.
 UNFAIR_SHARE = 25.0
-SHORT_WORD = 3  # Letters. In most languages the words that carry grammar are the short ones.
+NEAR_COPY = 0.78
+NEAR_COPY_COST = 100.0
+OUT_OF_STEP = 0.4
+MIXED_MOOD = 0.6
 
 
 def read_of_splice(splice: Splice, wanted_length: float) -> float:
-    head, head_at, tail, tail_at, shared = splice
-    length = splice.length
+    head, head_at, tail, tail_at, shared, length = splice
+    score = SHARED_WORDS[min(shared, len(SHARED_WORDS) - 1)] - _off_length(length, wanted_length)
     share = max(head_at + shared, length - head_at) / length
-    score = SHARED_WORDS[min(shared, len(SHARED_WORDS) - 1)]
-    score -= UNFAIR_SHARE * max(share - FAIR_SHARE, 0) + OFF_LENGTH * abs(log(length / wanted_length))
-    score -= FRAGMENT * ((not head.opens) + (not tail.closes))
-    # If the words around the joint are alike in both lines, it plays the same part in both.
-    if tail_at:
-        score += _agreement(head.states[head_at - 1], tail.states[tail_at - 1])
-    if head_at + shared < len(head.states):
-        score += _agreement(head.states[head_at + shared], tail.states[tail_at + shared])
-    return score
+    if share > FAIR_SHARE:
+        score -= UNFAIR_SHARE * (share - FAIR_SHARE) + NEAR_COPY_COST * (share > NEAR_COPY)
+    # Words that come about as far from each end in both lines tend to play the same part in both.
+    from_start = (head_at + 1) / (tail_at + 1)
+    from_end = (len(head.words) - head_at) / (length - head_at)
+    score -= OUT_OF_STEP * (abs(log(from_start)) + abs(log(from_end)))
+    is_mixed = ("?" in head.words[-1]) != ("?" in tail.words[-1])
+    return score - MIXED_MOOD * is_mixed - FRAGMENT * (2 - head.opens - tail.closes)
 
 
 def read_of_line(line: Line, wanted_length: float) -> float:
-    return -OFF_LENGTH * abs(log(len(line) / wanted_length)) - FRAGMENT * (
-        (not line.opens) + (not line.closes)
-    )
+    return -_off_length(len(line), wanted_length) - FRAGMENT * (2 - line.opens - line.closes)
 
 
-def _agreement(one: str, other: str) -> float:
-    return AGREEMENT * (len(one) > SHORT_WORD and len(other) > SHORT_WORD)
+def _off_length(length: int, wanted: float) -> float:
+    off = log(length / wanted)
+    return TOO_LONG * off if off > 0 else -TOO_SHORT * off

@@ -1,28 +1,42 @@
 """What a prompt is about: its rarer words, and the messages richest in them."""
 
 import heapq
+import re
 from collections import defaultdict
 from collections.abc import Sequence
-from math import log
+from math import hypot, log
 from random import Random
 
 from models.storage.corpus import Corpus, Stored
 from models.storage.grams import stem_span
 from models.text.words import stem
 
-MAX_TOPICS = 16
+MAX_TOPICS = 10
 SEARCHED_MESSAGES = 100_000
 SEARCHED_SHELVES = 48
-COMMON = 400  # A word said this often in what is searched says little about a topic.
-BEST_MESSAGES = 30
-WORTH = 1.0
+COMMON = 300  # A word said this often in what is searched says little about a topic.
+BEST_MESSAGES = 20
+
+# Counts reveal such words in any language, but only once there is plenty of text.
+_GRAMMAR = frozenset(
+    re.findall(
+        r"\S+",
+        """a about am an and any are as at be been but by can could did do does for from had has have he her
+        his i i'm if in is it it's its just me my of on or our she should so some than that that's the their
+        them then there these they this those to us very was we were what what's when which who will with
+        would you you're your""",
+    )
+)
 
 
 async def find_topics(
     corpus: Corpus, prompt: Sequence[str], rng: Random
 ) -> tuple[dict[str, float], list[Stored]]:
     """Each stem's worth in a reply, and the messages to start from."""
-    stems = sorted(dict.fromkeys(map(stem, prompt)), key=len, reverse=True)[:MAX_TOPICS]
+    said = list(dict.fromkeys(map(stem, prompt)))
+    stems = sorted([word for word in said if word not in _GRAMMAR] or said, key=len, reverse=True)[
+        :MAX_TOPICS
+    ]
     if not stems:
         return {}, []
     shelves = corpus.some_shelves(SEARCHED_MESSAGES, SEARCHED_SHELVES, rng)
@@ -37,11 +51,11 @@ async def find_topics(
             for message in set(messages):
                 richness[message] += worth
     best = heapq.nlargest(BEST_MESSAGES, richness, key=lambda message: richness[message] + rng.random() / 2)
-    return topics, await corpus.load(best)
+    scale = hypot(*topics.values())  # So that long and short prompts pull equally hard.
+    return {topic: worth / scale for topic, worth in topics.items()}, await corpus.load(best)
 
 
 def _worth(topic: str, uses: int, messages: int) -> float:
-    rarity = log(1 + messages / uses)
     if uses >= COMMON:
-        rarity = min(len(topic), 6) / 4
-    return WORTH * rarity
+        return min(len(topic), 6) / 4  # The count stopped short, and longer words tend to mean more.
+    return log(1 + messages / uses)

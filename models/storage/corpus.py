@@ -25,20 +25,10 @@ class Stored(NamedTuple):
     text: str
 
 
-class Probe(NamedTuple):
-    """Asks for one message, other than `avoid`, with a place in a span: the first after `start`."""
-
-    shelf: int
-    low: int
-    start: int
-    high: int
-    avoid: int
-
-
 class Corpus:
     def __init__(self, reader: Reader, cells: Sequence[Sequence[int]], speakers: list[int] | None) -> None:
         self._reader = reader
-        self._cells = cells  # (shelf, speaker, messages). The speaker is 0 unless `speakers` is set.
+        self._cells = cells  # Each is (shelf, speaker or 0, messages).
         self._ends = list(accumulate(cell[2] for cell in cells))
         self.speakers = speakers
         self.size = self._ends[-1] if cells else 0
@@ -61,7 +51,8 @@ class Corpus:
             return cls(reader, cells, None)
         speakers = await directory.speaker_ids(reader, scope.server, scope.authors)
         cells = await reader.fetch(
-            f"""SELECT t.shelf, t.speaker, t.messages FROM tallies t CROSS JOIN shelves s CROSS JOIN channels c
+            f"""SELECT t.shelf, t.speaker, t.messages
+                FROM tallies t CROSS JOIN shelves s CROSS JOIN channels c
                 WHERE t.speaker IN ? AND s.id = t.shelf AND c.id = s.channel AND {heard}
                 ORDER BY c.id, s.id, t.speaker""",
             speakers,
@@ -95,15 +86,22 @@ class Corpus:
             [(shelf, speaker, rng.randrange(_LOTS)) for shelf, speaker, _ in cells],
         )
 
-    async def probe(self, probes: Sequence[Probe]) -> list[Stored]:
-        own = self._by_speakers
-        first = f"""SELECT message FROM places WHERE shelf = p.shelf AND gram BETWEEN {{}}
-                    AND message <> p.avoid AND {own.sql} ORDER BY gram LIMIT 1"""
-        after, before = first.format("p.start AND p.high"), first.format("p.low AND p.start")
+    async def probe(
+        self, spans: Sequence[Span], shelves: list[int], avoid: list[int], rng: Random
+    ) -> list[Stored]:
+        """For each span and shelf, some message with a place there. The spans must be of one width."""
+        if not spans:
+            return []
+        own, mask = self._by_speakers, spans[0][1] - spans[0][0]
+        first = f"""SELECT message FROM places WHERE shelf = s.id AND gram BETWEEN {{}}
+                    AND {own.sql} AND NOT message IN ? ORDER BY gram LIMIT 1"""
+        after = first.format(f"p.start AND p.start | {mask}")
+        before = first.format(f"p.start - (p.start & {mask}) AND p.start")
         return await self._messages(
             f"""id IN (SELECT COALESCE(({after}), ({before}))
-                       FROM rows(? AS shelf, low, start, high, avoid) AS p)""",
-            *(*own.arguments, *own.arguments, list(probes)),
+                       FROM rows(? AS id) AS s CROSS JOIN rows(? AS start) AS p)""",
+            *(*own.arguments, avoid, *own.arguments, avoid, shelves),
+            [low + int(rng.random() * mask) for low, _ in spans],
         )
 
     async def users(self, spans: Sequence[Span], shelves: list[int], most: int) -> list[list[int]]:
@@ -154,10 +152,14 @@ class Corpus:
         )
         return [(row[0], Stored(*row[1:])) for row in rows]
 
-    async def has_said(self, text: str) -> bool:
+    async def has_said(self, text: str, shelves: list[int]) -> bool:
         """Whether a whole message reads like this, as far as a hash can tell."""
         sql = "SELECT 1 FROM live WHERE shelf IN ? AND lot = ? LIMIT 1"
-        return bool(await self._reader.fetch(sql, list(self.shelves), lot_of(text)))
+        return bool(await self._reader.fetch(sql, shelves, lot_of(text)))
+
+    async def still_has(self, ids: list[int]) -> bool:
+        [(found,)] = await self._reader.fetch("SELECT COUNT(*) FROM live WHERE id IN ?", ids)
+        return bool(found == len(ids))
 
     async def load(self, ids: list[int]) -> list[Stored]:
         return await self._messages("id IN ?", ids)

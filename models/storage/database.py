@@ -2,7 +2,7 @@
 
 Queries are written once, in the SQL that both engines share, with two additions that each engine spells
 out in its own way: `IN ?` takes a list of integers, and `rows(? AS a, b)` makes a table from a list of
-tuples of integers.
+tuples of integers, or of integers if it has one column.
 """
 
 import re
@@ -14,6 +14,7 @@ from typing import Any, Protocol
 from models.errors import StorageError
 
 Row = Sequence[Any]
+Indexed = tuple[int, int, int, list[int]]  # A message's id, shelf, speaker and grams.
 
 ROWS = re.compile(r"rows\(\? AS ([\w, ]+)\)")
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
@@ -28,6 +29,9 @@ class Transaction(Reader, Protocol):
 
     async def insert(self, table: str, rows: Sequence[Row]) -> None:
         """Adds many whole rows."""
+
+    async def insert_places(self, messages: Sequence[Indexed]) -> None:
+        """Adds a row of `places` for each gram. That is most of the work of learning."""
 
 
 class Database(Reader, Protocol):

@@ -1,5 +1,6 @@
 """A message made ready to store, outside any transaction: cleaned, keyed and indexed."""
 
+import asyncio
 import secrets
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from models.storage import keys
 from models.storage.grams import Codes, grams_of, lot_of
 from models.text.cleaning import clean, is_command
 
-BATCH_MESSAGES = 5_000
+BATCH_MESSAGES = 4_096
 BATCH_CHARS = 400_000
 
 _numbers = attrgetter(
@@ -64,7 +65,31 @@ def checked(message: Message) -> Message:
     return message
 
 
-def next_batch(messages: Iterator[Message]) -> list[Entry]:
+class Batches:
+    """Reads and prepares messages in a worker thread, a transaction's worth at a time."""
+
+    def __init__(self, messages: Iterable[Message]) -> None:
+        self._remaining = map(checked, messages)
+        self._upcoming: asyncio.Task[list[Entry]] | None = None
+
+    def read_ahead(self) -> asyncio.Task[list[Entry]]:
+        self._upcoming = self._upcoming or asyncio.create_task(
+            asyncio.to_thread(_next_batch, self._remaining)
+        )
+        return self._upcoming
+
+    async def next(self) -> list[Entry]:
+        batch = await asyncio.shield(self.read_ahead())
+        self._upcoming = None
+        return batch
+
+    async def aclose(self) -> None:
+        # A thread cannot be cancelled, and the caller may be about to close the file that it is reading.
+        if self._upcoming:
+            await asyncio.gather(self._upcoming, return_exceptions=True)
+
+
+def _next_batch(messages: Iterator[Message]) -> list[Entry]:
     """As many messages as make one short transaction."""
     batch, size = [], 0
     for message in islice(messages, BATCH_MESSAGES):

@@ -12,6 +12,7 @@ Changing anything here, or in the text functions used here, needs a migration th
 from collections.abc import Sequence
 from zlib import crc32
 
+from models.memo import Memo
 from models.text.words import fold, stem, stretches
 
 EDGE = ""  # Stands before and after each sentence.
@@ -24,12 +25,11 @@ Span = tuple[int, int]
 EVERY_WORD: Span = (_STEM_WIDTH, 2**63 - 1)
 
 
-class Codes(dict[str, tuple[int, int, int]]):
-    """Each word's part of a key in first, second and third place, worked out once per batch."""
+class Codes(Memo[str, tuple[int, int, int]]):
+    """Each word's part of a key in first, second and third place."""
 
-    def __missing__(self, word: str) -> tuple[int, int, int]:
-        codes = self[word] = _codes(word)
-        return codes
+    def __init__(self) -> None:
+        super().__init__(_codes)
 
 
 def lot_of(text: str) -> int:

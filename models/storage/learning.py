@@ -1,14 +1,13 @@
 """Writing a batch of entries: the messages, their places in the chain and the counts, all or nothing."""
 
 import asyncio
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from operator import itemgetter
+from collections import Counter
+from collections.abc import Callable, Sequence
 
 from models.message import DEFAULT_CHANNEL
 from models.scope import Kind
 from models.storage import admission, counts, erasing, keys, state
-from models.storage.database import Database, Row, Transaction
+from models.storage.database import Database, Indexed, Row, Transaction
 from models.storage.entries import Entry
 
 SHELF_SIZE = 50_000
@@ -16,43 +15,38 @@ SHELF_SIZE = 50_000
 Identity = tuple[int, int]  # A server and a key.
 
 
-async def store(database: Database, entries: Sequence[Entry], asked_at: int | None = None) -> bool:
-    """Stores what may be stored, and sets each entry's outcome. True if something was replaced."""
+async def store(
+    database: Database,
+    entries: Sequence[Entry],
+    asked_at: int | None = None,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> bool:
+    """Stores what may be stored, and sets each entry's outcome. True if something was replaced.
+
+    `meanwhile` is called when the long wait for the database begins. Work in a thread that started any
+    sooner would hold the GIL against each of the short queries before it.
+    """
     async with database.transaction() as tx:
         records = await admission.look_up(tx, entries)
         verdict = await asyncio.to_thread(admission.judge, entries, records, asked_at)
-        if verdict.admitted:
-            await _add(tx, verdict.admitted)
+        indexed = await _add(tx, verdict.admitted) if verdict.admitted else []
         if verdict.replaced:
             await erasing.doom(tx, erasing.Where("m.id IN ?", verdict.replaced))
         await erasing.bury(tx, verdict.tombstones)
+        meanwhile()
+        await tx.insert_places(indexed)
     return bool(verdict.replaced)
 
 
-def place_rows(messages: Iterable[tuple[int, int, int, list[int]]]) -> list[Row]:
-    """Rows of `places` for each (id, shelf, speaker, grams), in key order, which inserts fastest."""
-    by_shelf: defaultdict[int, list[Row]] = defaultdict(list)
-    for id, shelf, speaker, grams in messages:
-        by_shelf[shelf] += [(shelf, gram, id, speaker) for gram in grams]
-    return [row for shelf in sorted(by_shelf) for row in sorted(by_shelf[shelf], key=itemgetter(1))]
-
-
-async def _add(tx: Transaction, entries: Sequence[Entry]) -> None:
+async def _add(tx: Transaction, entries: Sequence[Entry]) -> list[Indexed]:
     channels = await _channel_ids(tx, entries)
     speaker_ids = await _speaker_ids(tx, entries)
     shelves = await _shelve(tx, [channels[entry.message.server, entry.channel] for entry in entries])
     speakers = [speaker_ids.get((entry.message.server, entry.speaker), keys.NOBODY) for entry in entries]
     ids = await state.take_numbers(tx, "messages", len(entries))
-
-    def rows() -> tuple[list[Row], list[Row]]:
-        grams = (entry.grams for entry in entries)
-        places = place_rows(zip(ids, shelves, speakers, grams, strict=True))
-        return list(map(_message_row, ids, shelves, speakers, entries)), places
-
-    messages, places = await asyncio.to_thread(rows)
-    await tx.insert("messages", messages)
-    await tx.insert("places", places)
+    await tx.insert("messages", list(map(_message_row, ids, shelves, speakers, entries)))
     await counts.adjust(tx, Counter(zip(shelves, speakers, strict=True)))
+    return list(zip(ids, shelves, speakers, (entry.grams for entry in entries), strict=True))
 
 
 def _message_row(id: int, shelf: int, speaker: int, entry: Entry) -> Row:

@@ -7,14 +7,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from models.errors import StorageError
-from models.storage import learning
-from models.storage.database import Database, Reader, Row, Transaction
+from models.storage.database import Database, Indexed, Reader, Row, Transaction
 from models.storage.grams import Codes, grams_of
 
 PAGE = 5_000
 
 # Each table with the columns that order it.
-_TABLES = {
+TABLES = {
     "state": "name",
     "channels": "id",
     "shelves": "id",
@@ -48,7 +47,7 @@ async def rebuild(database: Database, shelf: int) -> None:
     async with database.transaction() as tx:
         await tx.execute("DELETE FROM places WHERE shelf = ?", shelf)
         for ids in await _message_pages(tx, shelf):
-            await tx.insert("places", await _due_places(tx, ids))
+            await tx.insert_places(await _indexed(tx, ids))
         tallies = await tx.fetch(_TALLIES, shelf)
         await tx.execute("DELETE FROM tallies WHERE shelf = ?", shelf)
         await tx.insert("tallies", tallies)
@@ -87,12 +86,12 @@ def _publish(partial: Path, path: Path) -> None:
 async def copy(source: Database, destination: Database, progress: Callable[[str, int], None]) -> None:
     """Copies one moment of the source in one transaction, so a failure leaves the destination empty."""
     async with destination.transaction() as tx, source.snapshot() as reader:
-        for table in {*_TABLES, "erasures"} - {"state"}:
+        for table in {*TABLES, "erasures"} - {"state"}:
             if await tx.fetch(f"SELECT 1 FROM {table} LIMIT 1"):
                 raise StorageError(f"{destination.location} already holds data. Copy into an empty database.")
         await tx.execute("DELETE FROM state")
         await tx.insert("erasures", await reader.fetch("SELECT * FROM erasures"))  # Few, and without a key.
-        for table, order in _TABLES.items():
+        for table, order in TABLES.items():
             await _copy_table(reader, tx, table, order, progress)
 
 
@@ -123,7 +122,8 @@ async def _is_sound(reader: Reader, shelf: int) -> bool:
         return True  # The janitor is clearing it.
     due = 0
     for ids in await _message_pages(reader, shelf):
-        places = await _due_places(reader, ids)
+        indexed = await _indexed(reader, ids)
+        places = [(shelf, gram, id, speaker) for id, _, speaker, grams in indexed for gram in grams]
         due += len(places)
         [(found,)] = await reader.fetch(
             """SELECT COUNT(*) FROM rows(? AS shelf, gram, message, speaker) AS due CROSS JOIN places p
@@ -142,12 +142,10 @@ async def _message_pages(reader: Reader, shelf: int) -> list[list[int]]:
     return [ids[start : start + PAGE] for start in range(0, len(ids), PAGE)]
 
 
-async def _due_places(reader: Reader, ids: list[int]) -> list[Row]:
-    def places(rows: Sequence[Row]) -> list[Row]:
+async def _indexed(reader: Reader, ids: list[int]) -> list[Indexed]:
+    def index(rows: Sequence[Row]) -> list[Indexed]:
         codes = Codes()
-        return learning.place_rows(
-            (id, shelf, speaker, grams_of(text, lot, codes)) for id, shelf, speaker, lot, text in rows
-        )
+        return [(id, shelf, speaker, grams_of(text, lot, codes)) for id, shelf, speaker, lot, text in rows]
 
     rows = await reader.fetch("SELECT id, shelf, speaker, lot, text FROM messages WHERE id IN ?", ids)
-    return await asyncio.to_thread(places, rows)
+    return await asyncio.to_thread(index, rows)

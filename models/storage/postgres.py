@@ -5,14 +5,14 @@ import re
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from functools import lru_cache
-from itertools import count
+from itertools import chain, count, repeat
 from pathlib import Path
 from typing import Any, Self, cast
 
 import asyncpg
 
 from models.errors import StorageError
-from models.storage.database import MIGRATIONS, ROWS, Row, not_ours, not_there, statements_after
+from models.storage.database import MIGRATIONS, ROWS, Indexed, Row, not_ours, not_there, statements_after
 
 WRITE_LOCK = int.from_bytes(b"BABL")
 CONNECTIONS = 5
@@ -39,7 +39,7 @@ class Connection:
         self.raw = raw
 
     async def fetch(self, sql: str, *arguments: object) -> Sequence[Row]:
-        return cast("Sequence[Row]", await self.raw.fetch(_translate(sql), *arguments))
+        return cast("Sequence[Row]", await self.raw.fetch(_translate(sql), *map(_flat, arguments)))
 
     async def execute(self, sql: str, *arguments: object) -> None:
         await self.fetch(sql, *arguments)
@@ -47,6 +47,22 @@ class Connection:
     async def insert(self, table: str, rows: Sequence[Row]) -> None:
         if rows:
             await self.raw.copy_records_to_table(table, records=rows)
+
+    async def insert_places(self, messages: Sequence[Indexed]) -> None:
+        def columns() -> list[list[int]]:
+            ids, shelves, speakers, grams = zip(*messages, strict=True)
+            sizes = list(map(len, grams))
+            runs = [*(map(repeat, column, sizes) for column in (ids, shelves, speakers)), grams]
+            return [list(chain.from_iterable(column)) for column in runs]
+
+        if not messages:
+            return
+        await self.execute(
+            """INSERT INTO places SELECT shelf, gram, id, speaker
+               FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[])
+               AS new(id, shelf, speaker, gram) ORDER BY 1, 2""",
+            *await asyncio.to_thread(columns),
+        )
 
 
 class Postgres:
@@ -57,6 +73,8 @@ class Postgres:
 
     @classmethod
     async def open(cls, url: str, *, create: bool) -> Self:
+        if not re.fullmatch(r"\w+://([^@/?#]*@)?[^@]*", url):
+            raise _bad_url()  # Part of the password would be taken for the name of a host.
         location = re.sub(r"(?<=://).*@", "", url).partition("?")[0]
         try:
             with _explained():
@@ -166,12 +184,20 @@ def _explained() -> Iterator[None]:
         raise StorageError(f"The database server cannot be reached: {cause}.") from None
 
 
+def _flat(argument: object) -> object:
+    """The tuples for `rows(?)` travel as one array."""
+    if isinstance(argument, list) and argument and isinstance(argument[0], tuple):
+        return list(chain.from_iterable(argument))
+    return argument
+
+
 @lru_cache(maxsize=256)
 def _translate(sql: str) -> str:
     def table(match: re.Match[str]) -> str:
-        columns = (f"cells[at][{at}] AS {name}" for at, name in enumerate(match[1].split(", "), 1))
-        source = "(SELECT ?::bigint[] AS cells) AS given, generate_subscripts(cells, 1) AS at"
-        return f"(SELECT {', '.join(columns)} FROM {source})"
+        names = match[1].split(", ")
+        columns = ", ".join(f"cells[at + {offset}] AS {name}" for offset, name in enumerate(names))
+        starts = f"generate_series(1, cardinality(cells), {len(names)})"
+        return f"(SELECT {columns} FROM (SELECT ?::bigint[] AS cells) AS given, {starts} AS at)"
 
     numbers = count(1)
     sql = ROWS.sub(table, sql).replace("IN ?", "= ANY(?::bigint[])")

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import sqlite3
+import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from functools import lru_cache
@@ -14,15 +15,17 @@ from typing import Self, cast
 import aiosqlite
 
 from models.errors import StorageError
-from models.storage.database import MIGRATIONS, ROWS, Row, not_ours, not_there, statements_after
+from models.storage.database import MIGRATIONS, ROWS, Indexed, Row, not_ours, not_there, statements_after
 
 MEMORY = ":memory:"
 APPLICATION_ID = int.from_bytes(b"BABL")
 LOCK_WAIT_MS = 10_000
+LOCK_TRY_MS = 8
+TURN_SECONDS = 0.2
 FLUSH_WAIT_MS = 200
 READERS = 3
 WRITER_CACHE_KB = 24_000  # Holds a shelf's index, so that a batch writes each page once.
-ROWS_PER_INSERT = 256
+ROWS_PER_INSERT = 1_024
 
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program has it locked",
@@ -32,6 +35,10 @@ _CAUSES = {
     sqlite3.SQLITE_CORRUPT: "it is damaged; restore a backup",
     sqlite3.SQLITE_IOERR: "the disk failed or is full",
 }
+
+
+class Locked(StorageError):
+    """Another process is writing."""
 
 
 class Connection:
@@ -62,6 +69,14 @@ class Connection:
                 await self.raw.execute_fetchall(_insert_sql(table, len(rows[0]), size), values)
             done += size
 
+    async def insert_places(self, messages: Sequence[Indexed]) -> None:
+        # SQLite unpacks these without the GIL, so Python can prepare the next batch meanwhile.
+        await self.execute(
+            """INSERT OR FAIL INTO places SELECT m.shelf, gram.value, m.id, m.speaker
+               FROM rows(? AS id, shelf, speaker, grams) AS m, json_each(m.grams) AS gram""",
+            list(messages),
+        )
+
 
 class SQLite:
     def __init__(self, path: Path | None, writer: Connection) -> None:
@@ -69,6 +84,7 @@ class SQLite:
         self._path = path
         self._writer = writer
         self._writing = asyncio.Lock()
+        self._held_seconds = 0.0
         self._readers: list[Connection] = []
 
     @classmethod
@@ -83,21 +99,33 @@ class SQLite:
         return database
 
     async def _prepare(self) -> None:
+        await self._writer.execute(f"PRAGMA busy_timeout = {LOCK_TRY_MS}")
         for pragma in ("synchronous = FULL", "secure_delete = ON", f"cache_size = -{WRITER_CACHE_KB}"):
-            await self._writer.execute(f"PRAGMA {pragma}")
+            await self._patiently(f"PRAGMA {pragma}")
         if await self._due_statements():
             async with self.transaction():
                 for statement in await self._due_statements():  # Another process may have been first.
                     await self._writer.execute(statement)
                 await self._writer.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 await self._writer.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
-        await self._writer.execute("PRAGMA journal_mode = WAL")
+        await self._patiently("PRAGMA journal_mode = WAL")
         for _ in range(READERS if self._path else 0):
             self._readers.append(await _connect(self._path))
 
     async def _due_statements(self) -> list[str]:
-        [(version,)] = await self._writer.fetch("PRAGMA user_version")
+        [(version,)] = await self._patiently("PRAGMA user_version")
         return statements_after(version, self.location)
+
+    async def _patiently(self, sql: str) -> Sequence[Row]:
+        """Tries often. SQLite's own wait backs off, and would miss the pauses of another process's import."""
+        deadline = time.monotonic() + LOCK_WAIT_MS / 1000
+        while True:
+            try:
+                return await self._writer.fetch(sql)
+            except Locked:
+                if time.monotonic() > deadline:
+                    raise
+                await asyncio.sleep(0.001)
 
     async def fetch(self, sql: str, *arguments: object) -> Sequence[Row]:
         reader = min(self._readers, key=lambda reader: reader.queries, default=self._writer)
@@ -106,13 +134,18 @@ class SQLite:
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Connection]:
         async with self._writing:
+            if self._held_seconds > TURN_SECONDS:
+                self._held_seconds = 0.0
+                await asyncio.sleep(LOCK_TRY_MS / 1000)  # Another process's turn, if one is waiting.
+            started = time.monotonic()
             try:
-                await self._writer.execute("BEGIN IMMEDIATE")
+                await self._patiently("BEGIN IMMEDIATE")
                 yield self._writer
-                await self._writer.execute("COMMIT")
+                await self._patiently("COMMIT")
             except BaseException:
                 await self._writer.raw.rollback()
                 raise
+            self._held_seconds += time.monotonic() - started
 
     @asynccontextmanager
     async def snapshot(self) -> AsyncIterator[Connection]:
@@ -133,12 +166,12 @@ class SQLite:
                 await self._writer.execute(f"PRAGMA busy_timeout = {FLUSH_WAIT_MS}")
                 [(busy, _, _)] = await self._writer.fetch("PRAGMA wal_checkpoint(TRUNCATE)")
             finally:
-                await self._writer.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_MS}")
+                await self._writer.execute(f"PRAGMA busy_timeout = {LOCK_TRY_MS}")
         return not busy
 
     async def scrub(self) -> None:
         async with self._writing:
-            await self._writer.execute("VACUUM")
+            await self._patiently("VACUUM")
 
     async def damage(self) -> list[str]:
         return [line for (line,) in await self.fetch("PRAGMA integrity_check(5)") if line != "ok"]
@@ -206,16 +239,19 @@ def _explained(location: str = "That file") -> Iterator[None]:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_NOTADB:
             raise not_ours(location) from error
-        raise StorageError(f"The database cannot be used: {_CAUSES.get(code, error)}.") from error
+        kind = Locked if code == sqlite3.SQLITE_BUSY else StorageError
+        raise kind(f"The database cannot be used: {_CAUSES.get(code, error)}.") from error
 
 
 @lru_cache(maxsize=256)
 def _translate(sql: str) -> str:
     def table(match: re.Match[str]) -> str:
-        columns = (
-            f"json_extract(value, '$[{at}]') AS {name}" for at, name in enumerate(match[1].split(", "))
-        )
-        return f"(SELECT {', '.join(columns)} FROM json_each(?))"
+        names = match[1].split(", ")
+        if len(names) == 1:
+            return f"(SELECT value AS {names[0]} FROM json_each(?))"
+        columns = ", ".join(f"json_extract(value, '$[{at}]') AS {name}" for at, name in enumerate(names))
+        # The offset keeps SQLite from inlining the table, and parsing a row again at each use of a column.
+        return f"(SELECT {columns} FROM json_each(?) LIMIT -1 OFFSET 0)"
 
     return ROWS.sub(table, sql).replace("IN ?", "IN (SELECT value FROM json_each(?))")
 

@@ -1,0 +1,1 @@
+"""Measurements of speech and speed. None of them runs in the tests."""

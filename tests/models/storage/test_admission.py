@@ -1,0 +1,183 @@
+"""What is learned, what is not, and what never comes back."""
+
+import asyncio
+from dataclasses import replace
+from itertools import permutations
+
+import pytest
+
+from models import BadInput, Erasure, Kind, Message, Origin, Outcome, Scope, Speaker
+from models.message import first_id_at, now
+
+SERVER, GENERAL, SAM = 1, 10, 100
+YESTERDAY = now() - 86_400_000
+
+
+def heard(text, number=0, **fields):
+    fields = {"server": SERVER, "channel_id": GENERAL, "author_id": SAM, "author": "sam"} | fields
+    return Message(text, id=first_id_at(YESTERDAY + number), **fields)
+
+
+async def texts(brain, server=SERVER):
+    return [message.text async for message in brain.export(Scope(server, voices=True))]
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        ("tea is ready", Outcome.LEARNED),
+        ("!play jazz", Outcome.COMMAND),
+        ("<@1> !play jazz", Outcome.COMMAND),
+        ("https://example.com ||x||", Outcome.EMPTY),
+        ("a" * 20_001, Outcome.TOO_LONG),
+        ("nul\x00 and lone \ud800 surrogate", Outcome.LEARNED),
+    ],
+    ids=range(6),
+)
+async def test_the_outcome_says_what_became_of_a_message(stored, text, outcome):
+    assert await stored.learn(text) is outcome
+    assert await stored.size() == (outcome is Outcome.LEARNED)
+
+
+async def test_a_bad_message_does_not_spoil_those_committed_with_it(stored):
+    good, bad = await asyncio.gather(
+        stored.learn("fine"), stored.learn("no", author=2**64), return_exceptions=True
+    )
+    assert good is Outcome.LEARNED
+    assert isinstance(bad, BadInput)
+
+
+async def test_the_same_message_counts_once_even_within_one_commit(stored):
+    outcomes = await asyncio.gather(*(stored.learn(heard("tea is ready")) for _ in range(3)))
+    assert sorted(outcomes) == [Outcome.KNOWN, Outcome.KNOWN, Outcome.LEARNED]
+
+
+@pytest.mark.parametrize("last_edit", ["green fox", "https://example.com"])
+async def test_edits_give_the_same_result_in_any_order(stored, last_edit):
+    for number, order in enumerate(permutations(range(3))):
+        first = heard("red fox", number)
+        events = [
+            first,
+            replace(first, text="blue fox", edited_at=1),
+            replace(first, text=last_edit, edited_at=2),
+        ]
+        for at in order:
+            await stored.learn(events[at])
+    assert await texts(stored) == (["green fox"] * 6 if last_edit == "green fox" else [])
+
+
+async def test_revising_never_learns_a_new_message_but_follows_a_learned_one(stored):
+    assert await stored.revise(heard("never heard", 1, edited_at=1)) is Outcome.UNKNOWN
+    await stored.learn(heard("red fox"))
+    await stored.revise(heard("`code`", edited_at=1))
+    assert await texts(stored) == []
+    await stored.revise(heard("blue fox", edited_at=2))
+    assert await texts(stored) == ["blue fox"]
+
+
+async def test_a_deletion_that_overtakes_its_message_still_holds(stored):
+    await stored.delete(SERVER, [heard("").id])
+    assert await stored.learn(heard("too late")) is Outcome.ERASED
+    assert await stored.learn(heard("too late", server=0, origin=Origin.FILE)) is Outcome.ERASED
+
+
+async def test_an_import_never_overwrites_a_live_message_but_gives_way_to_one(stored):
+    await stored.learn(heard("live", 1))
+    await stored.learn_many(
+        [heard("forged", 1, origin=Origin.FILE, edited_at=9), heard("old", 2, origin=Origin.FILE)]
+    )
+    await stored.learn(heard("current", 2))
+    assert await texts(stored) == ["live", "current"]
+
+
+@pytest.mark.parametrize(
+    ("erasure", "may_cross"),
+    [
+        (Erasure(SERVER), True),
+        (Erasure(SERVER, GENERAL), True),
+        (Erasure(SERVER, author=SAM), False),
+        (Erasure(SERVER, author="Sam"), False),
+        (Erasure(SERVER, since=YESTERDAY), False),
+        (Erasure(SERVER, phrase="fox"), False),
+    ],
+)
+async def test_only_a_fresh_import_crosses_and_only_a_reset(stored, erasure, may_cross):
+    await stored.learn(heard("red fox"))
+    at = now()
+    assert await stored.forget(erasure, at=at) == 1
+    assert await stored.learn(heard("red fox")) is Outcome.ERASED
+    assert await stored.learn_many([heard("red fox")], asked_at=at - 1) == {Outcome.ERASED: 1}
+    await stored.learn_many([heard("red fox")], asked_at=at + 1)
+    assert await texts(stored) == (["red fox"] if may_cross else [])
+
+
+async def test_deleting_a_channel_takes_its_threads_and_is_final(stored):
+    messages = [heard("a", 1), heard("b", 2, thread_id=11), heard("c", 3, channel_id=12, parent_id=GENERAL)]
+    await stored.learn_many([*messages, heard("elsewhere", 4, channel_id=20)])
+    await stored.forget(Erasure(SERVER, GENERAL), for_good=True)
+    await stored.learn_many(messages, asked_at=now() + 1)
+    assert await texts(stored) == ["elsewhere"]
+
+
+async def test_an_opt_out_reaches_every_server_and_every_route(stored):
+    upload = heard("in a file", 3, upload_id=5, origin=Origin.FILE)
+    await stored.learn_many([heard("here", 1), heard("there", 2, server=2), upload])
+    assert await stored.opt_out(SAM) == 3
+    assert await stored.learn("typed", author=SAM) is Outcome.OPTED_OUT
+    assert await stored.opt_in(SAM)
+    assert await stored.learn_many([upload], asked_at=now() + 1) == {Outcome.ERASED: 1}
+    assert await stored.learn("typed", author=SAM) is Outcome.LEARNED
+
+
+async def test_an_upload_credits_nobody_and_goes_with_the_message_that_carried_it(stored):
+    await stored.learn(heard("I love spam", upload_id=5, origin=Origin.FILE))
+    assert await stored.speakers(Scope(SERVER)) == []
+    assert await stored.delete(SERVER, [5]) == 1
+
+
+async def test_a_name_never_stands_for_a_member(stored):
+    await stored.learn_many([heard("real", 1), heard("claimed", 2, author_id=None, origin=Origin.FILE)])
+    assert await stored.has_ownerless(SERVER)
+    assert await stored.forget(Erasure(SERVER, author=Speaker(Kind.NAME, "sam"))) == 1
+    assert await texts(stored) == ["real"]
+    assert not await stored.has_ownerless(SERVER)
+
+
+async def test_a_voice_stays_out_of_channels_and_can_be_taught_again(stored):
+    line = Message("It is a truth.", SERVER, author="Jane", voice=True, fingerprint=1, origin=Origin.PROSE)
+    await stored.learn_many([line])
+    assert await stored.size(Scope(SERVER)) == 0
+    assert await stored.size(Scope(SERVER, [GENERAL], ["jane"])) == 1
+    await stored.forget(Erasure(SERVER, author="Jane"))
+    assert await stored.learn_many([line], asked_at=now() + 1) == {Outcome.LEARNED: 1}
+
+
+async def test_what_a_block_erased_stays_erased_after_unblocking(stored):
+    await stored.learn(heard("Soggy, TOAST!"))
+    assert await stored.block(SERVER, "soggy toast") == 1
+    assert await stored.learn(heard("soggy toast", 1)) is Outcome.BLOCKED
+    assert await stored.learn(heard("soggy toast", 1, server=2)) is Outcome.LEARNED
+    assert await stored.unblock(SERVER, "SOGGY toast.")
+    assert await stored.learn(heard("Soggy, TOAST!")) is Outcome.ERASED
+
+
+async def test_history_is_expected_to_hold_only_what_was_said_in_that_very_place(stored):
+    expected = [heard("a", 1), heard("b", 2, origin=Origin.FILE)]
+    others = [
+        heard("c", 3, thread_id=11),
+        heard("d", 4, origin=Origin.SLASH),
+        heard("e", 5, origin=Origin.FILE, moved=True),
+        heard("f", 6, origin=Origin.FILE, upload_id=5),
+    ]
+    await stored.learn_many([*expected, *others])
+    assert await stored.ids_between(SERVER, GENERAL, None, 0, now()) == [message.id for message in expected]
+
+
+async def test_purging_leaves_no_trace_of_a_server(stored):
+    await stored.learn_many([heard("mine"), heard("theirs", server=2)])
+    await stored.settings.change(SERVER, {(0, "prefix"): "?"})
+    await stored.block(SERVER, "spam")
+    await stored.purge(SERVER)
+    await stored.tidy()
+    assert await stored.servers() == [2]
+    assert (await stored.settings.of(SERVER), await stored.blocked(SERVER)) == ({}, ())
