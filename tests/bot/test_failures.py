@@ -13,7 +13,7 @@ BUSY = "My database is busy or full, so I couldn't do that. Nothing stored was l
 
 @pytest.fixture(autouse=True)
 async def _taught(world, monkeypatch):
-    monkeypatch.setattr(sqlite, "LOCK_WAIT_MS", -1)  # No waiting: it would never end by the simulator's clock.
+    monkeypatch.setattr(sqlite, "LOCK_WAIT_MS", -1)  # Any wait is endless on the simulator's clock.
     await world.restart()
     await world.teach(world.alice, "kites need wind")
 
