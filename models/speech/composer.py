@@ -1,62 +1,64 @@
 """Default speech: a bounded search for a splice that reads well, is new, and grants what was asked.
 
 Each round takes a few seed lines, asks the index where else their words were said, and scores every splice
-in sight. Later rounds settle for less context at the joint, and the last resort is a learned line.
+in sight. Later rounds settle for less, and the last resort is a learned line.
 """
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Sequence
 from math import inf
-from operator import itemgetter
+from operator import attrgetter
 from random import Random
 from typing import NamedTuple
 
 from models.memo import Memo
-from models.speech.lines import MAX_SENTENCE_CHARS, Line, within_limit
+from models.speech.flaws import COPY_COST, Critic
+from models.speech.lines import Line, within_limit
+from models.speech.pool import Pool
 from models.speech.recent import Recent
-from models.speech.scoring import NEAR_COPY, NEAR_COPY_COST, read_of_line, read_of_splice
-from models.speech.splices import Pool, Splice, plain_words
-from models.speech.wishes import Granter, Wish
+from models.speech.scoring import read_of_line, read_of_splice
+from models.speech.splices import Splice, splices
+from models.speech.wishes import STYLE, Granter, Wish
 from models.storage.corpus import Corpus, Stored
-from models.storage.grams import Codes, span_of
-from models.text.marks import is_presentable, presentable
-from models.text.words import bare
+from models.storage.grams import Codes, spans_along
 
 
 class Round(NamedTuple):
     sample: int  # Random messages to choose seeds from, when the request brings none.
     seeds: int
-    context: int  # How many words a probe asks to share.
-    good_enough: float
+    context: int  # How many words in a row to look up.
+    reads: float  # How well a splice must read for the search to end with it,
+    typical: float  # and how typical of its author it must be.
 
 
-ROUNDS = (Round(8, 4, 3, 0.4), Round(16, 5, 3, 0.0), Round(16, 5, 2, -2.5), Round(80, 12, 1, -1e9))
+ROUNDS = (
+    Round(8, 4, 3, -0.3, 0.7),
+    Round(8, 4, 3, -1.5, 0.55),
+    Round(16, 5, 2, -3.0, 0.4),
+    Round(80, 12, 1, -inf, -inf),
+)
+SLACK = 3.0  # A topic or a style is worth a rougher joint.
 MEDIAN_WORDS = 11
 LENGTH_SPREAD = 0.3
+LUCK = 0.5
+STYLE_LUCK = 12.0  # A style sets lines far apart, and a quiet author's best would otherwise always win.
 RETRY_COST = 100.0
-PROBES_PER_SEED = 10
+FINALISTS = 40
+
+PROBES_PER_SEED = 8
 PROBED_MESSAGES = 30_000
 PROBED_SHELVES = 6
-COMPARED_SHELVES = 50
-FINALISTS = 40
-LUCK = 0.5
-STYLE_LUCK = 12.0
-SLACK = 3.0  # A topic or a style is worth a rougher joint.
-ECHO = 0.6
-
-# What each flaw costs. A sentence with any of them is only said when the search finds none without.
-STUTTER_COST = 3.0
-SAID_LATELY_COST = 1_000.0  # Up to twice this.
-UNPRESENTABLE_COST = 4_000.0
-COPY_COST = 8_000.0
-ECHO_COST = 16_000.0
+COMPARED_SHELVES = 20
 
 
-class Choice(NamedTuple):
+class Candidate(NamedTuple):
     score: float
-    line: Line
-    reads: float  # How well it reads, or minus infinity if it has a flaw or lacks something.
+    reads: float
+    granted: float
+    splice: Splice
+
+
+_score = attrgetter("score")
 
 
 class Composer:
@@ -68,116 +70,96 @@ class Composer:
         self.pool = Pool()
         self._corpus = corpus
         self._wish = wish
-        self._granter = Granter(wish)
-        self._recent = recent
-        self._is_blocked = is_blocked
         self._rng = rng
+        self._granter = Granter(wish)
+        self._critic = Critic(self.pool, recent, is_blocked, wish.prompt)
         self._length = MEDIAN_WORDS * rng.lognormvariate(0, LENGTH_SPREAD)
-        # A style sets lines far apart, and without more luck a small author's best would win every time.
         most_luck = STYLE_LUCK if wish.style else LUCK
         self._luck = Memo[Line, float](lambda line: most_luck * rng.random() - recent.fatigue(line))
-        self._tried: set[Line] = set()
+        self._seeds: set[Line] = set()
+        self._candidates: dict[Splice, Candidate] = {}
+        self._judged: dict[Splice, tuple[float, Line]] = {}  # Each one's score once its flaws are counted.
 
     async def compose(self, given: Sequence[Line] = ()) -> Line | None:
         """The best sentence from the given seeds, or from random ones. None if nothing can be said."""
-        best: Choice | None = None
-        slack = SLACK if self._wish.topics or self._wish.style else 0
         for round in ROUNDS:
             is_last = round is ROUNDS[-1]
             lines = list(given)
             if not given or is_last or self._wish.authors:
                 lines += self.pool.add(await self._corpus.sample(round.sample, self._rng))
-            seeds = self._seeds(given if self._wish.start else lines, round.seeds)
-            if best and any(self._granter.unmet(best.line)):
-                seeds.append(best.line)  # A second splice may bring in what the first lacks.
-            self._tried.update(seeds)
+            seeds = self._next_seeds(given if self._wish.start else lines, round.seeds)
             self.pool.add(await self._partners(seeds, round.context))
-            pairs = (splice for seed in seeds for splice in self.pool.splices(seed))
-            splices = self._ranked(self.pool.loose_splices(seeds) if is_last else pairs)
-            best = await self._choose(splices, best)
-            if best and best.reads >= round.good_enough - slack:
-                return best.line
-        copies = [(self._promise(line), within_limit(line)) for line in given or self.pool.lines]
-        copies.sort(key=itemgetter(0), reverse=True)
-        best = await self._choose(((score, score, line) for score, line in copies), best)
-        return best.line if best else None
+            self._consider(splices(seeds, self.pool.lines, loose=is_last))
+            if line := await self._flawless(round):
+                return line
+        return self._least_flawed(given or self.pool.lines)
+
+    def _next_seeds(self, lines: Iterable[Line], amount: int) -> list[Line]:
+        def promise(line: Line) -> float:
+            return self._promise(line) - RETRY_COST * (line in self._seeds)
+
+        seeds = sorted(dict.fromkeys(lines), key=promise, reverse=True)[:amount]
+        if self._granter.needs and self._candidates:
+            best = max(self._candidates.values(), key=_score).splice.line()
+            if any(self._granter.unmet(best)):
+                seeds.append(best)  # A second splice may bring in what the first lacks.
+        self._seeds.update(seeds)
+        return seeds
 
     def _promise(self, line: Line) -> float:
         return read_of_line(line, self._length) + self._granter.of_line(line) + self._luck[line]
-
-    def _seeds(self, lines: Iterable[Line], amount: int) -> list[Line]:
-        return heapq.nlargest(
-            amount,
-            dict.fromkeys(lines),
-            key=lambda line: self._promise(line) - RETRY_COST * (line in self._tried),
-        )
 
     async def _partners(self, seeds: Sequence[Line], context: int) -> list[Stored]:
         """Other messages that say some of the seeds' words in a row."""
         codes, rng, start = Codes(), self._rng, len(self._wish.start)
         spans = []
         for seed in seeds:
-            places = range(max(start - context, 0), len(seed) - context + 1)
-            if context > 1 and len(places) > 4 and not start:
-                places = places[1:-1]  # A joint at the very edge leaves one line with nothing to give.
-            chosen = rng.sample(places, PROBES_PER_SEED) if len(places) > PROBES_PER_SEED else places
-            spans += [span_of(seed.words[at : at + context], codes) for at in chosen]
+            # A joint at the very edge would leave one line with nothing to give.
+            is_roomy = context > 1 and len(seed) > context + 3 and not start
+            along = spans_along(
+                seed.words[1:-1] if is_roomy else seed.words[max(start - context, 0) :], context, codes
+            )
+            spans += rng.sample(along, PROBES_PER_SEED) if len(along) > PROBES_PER_SEED else along
         shelves = self._corpus.some_shelves(PROBED_MESSAGES, PROBED_SHELVES, rng)
         return await self._corpus.probe(spans, shelves, [seed.sources[0].id for seed in seeds], rng)
 
-    def _ranked(self, splices: Iterable[Splice]) -> Iterator[tuple[float, float, Line]]:
-        """The best splices first, each with its score and the part of that which is for reading well."""
+    def _consider(self, found: Iterable[Splice]) -> None:
         if start := len(self._wish.start):
-            splices = (s for s in splices if s.head_at + s.shared >= start and s.head in self._tried)
-        scored = []
-        for splice in dict.fromkeys(splices):
-            reads = read_of_splice(splice, self._length)
-            score = (
-                reads + self._granter.of_splice(splice) + self._luck[splice.head] + self._luck[splice.tail]
-            )
-            scored.append((score, reads, splice))
-        for score, reads, splice in heapq.nlargest(FINALISTS, scored, key=itemgetter(0)):
-            yield score, reads, splice.line()
+            found = (s for s in found if s.head in self._seeds and s.head_at + s.shared >= start)
+        for splice in found:
+            reads, granted = read_of_splice(splice, self._length), self._granter.of_splice(splice)
+            score = reads + granted + self._luck[splice.head] + self._luck[splice.tail]
+            self._candidates[splice] = Candidate(score, reads, granted, splice)
 
-    async def _choose(
-        self, ranked: Iterable[tuple[float, float, Line]], best: Choice | None
-    ) -> Choice | None:
-        """The best of these once their flaws are counted. Those are costly to find, so it stops early."""
-        for score, reads, line in ranked:
-            if best and best.score >= score:
-                break
-            to_beat = best.score if best else -inf
-            cost = self._cost_of_flaws(line)
-            if cost < COPY_COST and score - cost > to_beat and await self._was_said(line):
-                cost += COPY_COST  # Of a message that the search did not come across.
-            if score - cost > to_beat:
-                is_whole = not cost and not any(self._granter.unmet(line))
-                best = Choice(score - cost, line, reads if is_whole else -inf)
-        return best
+    async def _flawless(self, round: Round) -> Line | None:
+        """The best candidate that is good enough for this round. Flaws are costly to find, so they come last."""
+        wish = self._wish
+        reads = round.reads - (SLACK if wish.topics or wish.style else 0)
+        granted = self._granter.needs + STYLE * round.typical if wish.style else self._granter.needs
+        good = (c for c in self._candidates.values() if c.reads >= reads and c.granted >= granted)
+        for candidate in heapq.nlargest(
+            FINALISTS, (c for c in good if c.splice not in self._judged), key=_score
+        ):
+            line = candidate.splice.line()
+            cost = self._critic.cost_of(line) or COPY_COST * await self._was_said(line)
+            self._judged[candidate.splice] = candidate.score - cost, line
+            if not cost and not any(self._granter.unmet(line)):
+                return line
+        return None
 
     async def _was_said(self, line: Line) -> bool:
+        """Whether the line happens to be a message that the search did not come across."""
         shelves = self._corpus.some_shelves(self._corpus.size, COMPARED_SHELVES, self._rng)
         return await self._corpus.has_said(" ".join(line.words), [line.sources[0].shelf, *shelves])
 
-    def _cost_of_flaws(self, line: Line) -> float:
-        text = line.text
-        if not text or len(text) > MAX_SENTENCE_CHARS or self._is_blocked(text):
-            return inf
-        cost = SAID_LATELY_COST * self._recent.staleness(line)
-        if not is_presentable(text):
-            if not (mended := presentable(text)) or self._is_blocked(mended):
-                return inf
-            cost += UNPRESENTABLE_COST
-        if self._wish.prompt and _echoes(line, self._wish.prompt):
-            cost += ECHO_COST
-        words = plain_words(" ".join(line.words))
-        if self.pool.has_run(words, int(len(words) * NEAR_COPY) + 1):
-            cost += COPY_COST if self.pool.has_run(words, len(words)) else NEAR_COPY_COST
-        if len(set(pairwise(line.states))) < len(line) - 1:
-            cost += STUTTER_COST
-        return cost
-
-
-def _echoes(line: Line, prompt: Sequence[str]) -> bool:
-    said, heard = set(map(bare, line.words)), set(map(bare, prompt))
-    return len(said & heard) > ECHO * len(said)
+    def _least_flawed(self, learned: Sequence[Line]) -> Line | None:
+        choices = list(self._judged.values())
+        unjudged = (c for c in self._candidates.values() if c.splice not in self._judged)
+        others = [(c.score, c.splice.line()) for c in heapq.nlargest(FINALISTS, unjudged, key=_score)]
+        others += [
+            (self._promise(line), within_limit(line))
+            for line in heapq.nlargest(FINALISTS, learned, key=self._promise)
+        ]
+        choices += [(score - self._critic.cost_of(line), line) for score, line in others]
+        score, line = max(choices, key=lambda choice: choice[0], default=(-inf, None))
+        return line if score > -inf else None

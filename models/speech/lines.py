@@ -44,16 +44,18 @@ class Line:
         )
 
 
-def lines_of(message: Stored, *, keep_whole: bool = False) -> Iterator[Line]:
+def lines_of(message: Stored, *, keep_whole: bool = False) -> list[Line]:
     """A message's unbroken runs of words, with long ones split into their sentences."""
+    lines: list[Line] = []
     for row in message.text.split("\n"):
         parts = row.split(GAP)
-        for number, part in enumerate(parts):
+        for number, part in enumerate(parts, 1):
             if words := part.split():
                 line = Line(
-                    words, fold(part).split(), [message] * len(words), not number, number == len(parts) - 1
+                    words, fold(part).split(), [message] * len(words), number == 1, number == len(parts)
                 )
-                yield from (line,) if keep_whole or len(words) <= SPLIT_ABOVE_WORDS else _sentences(line)
+                lines += [line] if keep_whole or len(words) <= SPLIT_ABOVE_WORDS else _sentences(line)
+    return lines
 
 
 def within_limit(line: Line) -> Line:

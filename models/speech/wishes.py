@@ -39,6 +39,7 @@ class Granter:
     def __init__(self, wish: Wish) -> None:
         self._wish = wish
         self._needs = len(wish.words) + len(wish.authors)
+        self.needs = NEED * self._needs  # What meeting them all scores.
         self._has_bits = bool(self._needs or wish.topics)
         self._topic_bits = {topic: 1 << at for at, topic in enumerate(wish.topics, self._needs)}
         self._speaker_bits: dict[int, int] = {}

@@ -54,8 +54,14 @@ def position_of(gram: int, lot: int) -> int:
 
 def span_of(words: Sequence[str], codes: Codes) -> Span:
     """The keys of the places where these words, up to three, were said in a row."""
-    low = sum(codes[word][place] for place, word in enumerate(words))
-    return low, low + _WIDTHS[len(words) - 1] - 1
+    return spans_along(words, len(words), codes)[0]
+
+
+def spans_along(words: Sequence[str], width: int, codes: Codes) -> list[Span]:
+    """`span_of` each run of that many words."""
+    parts = list(map(codes.__getitem__, words))
+    lows = map(sum, zip(*([part[place] for part in parts[place:]] for place in range(width)), strict=False))
+    return [(low, low + _WIDTHS[width - 1] - 1) for low in lows]
 
 
 def stem_span(word: str) -> Span:

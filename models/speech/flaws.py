@@ -1,0 +1,51 @@
+"""What can be wrong with a sentence. One with a flaw is only said when the search finds none without."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from math import inf
+
+from models.speech.lines import MAX_SENTENCE_CHARS, Line
+from models.speech.pool import Pool, plain_words
+from models.speech.recent import Recent
+from models.speech.scoring import NEAR_COPY, NEAR_COPY_COST
+from models.text.marks import is_presentable, presentable
+from models.text.words import bare
+
+STUTTER_COST = 3.0
+SAID_LATELY_COST = 1_000.0  # Up to twice this.
+UNPRESENTABLE_COST = 4_000.0
+COPY_COST = 8_000.0
+ECHO_COST = 16_000.0
+ECHO = 0.6  # The most of a reply's words that may be the prompt's.
+
+
+@dataclass(slots=True)
+class Critic:
+    pool: Pool
+    recent: Recent
+    is_blocked: Callable[[str], bool]
+    prompt: Sequence[str]
+
+    def cost_of(self, line: Line) -> float:
+        """0 for a flawless line, and infinity for one that must not be said."""
+        text = line.text
+        if not text or len(text) > MAX_SENTENCE_CHARS or self.is_blocked(text):
+            return inf
+        cost = SAID_LATELY_COST * self.recent.staleness(line)
+        if not is_presentable(text):
+            if not (mended := presentable(text)) or self.is_blocked(mended):
+                return inf
+            cost += UNPRESENTABLE_COST
+        if self.prompt and self._echoes(line):
+            cost += ECHO_COST
+        words = plain_words(" ".join(line.words))
+        if self.pool.has_run(words, int(len(words) * NEAR_COPY) + 1):
+            cost += COPY_COST if self.pool.has_run(words, len(words)) else NEAR_COPY_COST
+        if len(set(pairwise(line.states))) < len(line) - 1:
+            cost += STUTTER_COST
+        return cost
+
+    def _echoes(self, line: Line) -> bool:
+        said = set(map(bare, line.words))
+        return len(said.intersection(map(bare, self.prompt))) > ECHO * len(said)
