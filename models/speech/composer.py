@@ -32,16 +32,17 @@ class Round(NamedTuple):
 
 
 ROUNDS = (
-    Round(8, 4, 3, -0.3, 0.7),
-    Round(8, 4, 3, -1.5, 0.55),
+    Round(8, 4, 3, -0.3, 0.62),
+    Round(8, 4, 3, -1.5, 0.5),
     Round(16, 5, 2, -3.0, 0.4),
     Round(80, 12, 1, -inf, -inf),
 )
 SLACK = 3.0  # A topic or a style is worth a rougher joint.
-MEDIAN_WORDS = 11
+MEDIAN_WORDS = 11.5
 LENGTH_SPREAD = 0.3
 LUCK = 0.5
 STYLE_LUCK = 12.0  # A style sets lines far apart, and a quiet author's best would otherwise always win.
+STYLE_SAMPLE = 20
 RETRY_COST = 100.0
 FINALISTS = 40
 
@@ -49,6 +50,7 @@ PROBES_PER_SEED = 8
 PROBED_MESSAGES = 30_000
 PROBED_SHELVES = 6
 COMPARED_SHELVES = 20
+COINCIDENCE_WORDS = 8
 
 
 class Candidate(NamedTuple):
@@ -82,11 +84,12 @@ class Composer:
 
     async def compose(self, given: Sequence[Line] = ()) -> Line | None:
         """The best sentence from the given seeds, or from random ones. None if nothing can be said."""
+        least_sample = STYLE_SAMPLE if self._wish.style else 0
         for round in ROUNDS:
             is_last = round is ROUNDS[-1]
             lines = list(given)
             if not given or is_last or self._wish.authors:
-                lines += self.pool.add(await self._corpus.sample(round.sample, self._rng))
+                lines += self.pool.add(await self._corpus.sample(max(round.sample, least_sample), self._rng))
             seeds = self._next_seeds(given if self._wish.start else lines, round.seeds)
             self.pool.add(await self._partners(seeds, round.context))
             self._consider(splices(seeds, self.pool.lines, loose=is_last))
@@ -132,7 +135,7 @@ class Composer:
             self._candidates[splice] = Candidate(score, reads, granted, splice)
 
     async def _flawless(self, round: Round) -> Line | None:
-        """The best candidate that is good enough for this round. Flaws are costly to find, so they come last."""
+        """The best candidate that is good enough for this round. Flaws are slow to find."""
         wish = self._wish
         reads = round.reads - (SLACK if wish.topics or wish.style else 0)
         granted = self._granter.needs + STYLE * round.typical if wish.style else self._granter.needs
@@ -149,6 +152,8 @@ class Composer:
 
     async def _was_said(self, line: Line) -> bool:
         """Whether the line happens to be a message that the search did not come across."""
+        if len(line) > COINCIDENCE_WORDS and self._corpus.size > PROBED_MESSAGES:
+            return False  # Too unlikely to be worth a query, and nobody could tell among so many.
         shelves = self._corpus.some_shelves(self._corpus.size, COMPARED_SHELVES, self._rng)
         return await self._corpus.has_said(" ".join(line.words), [line.sources[0].shelf, *shelves])
 

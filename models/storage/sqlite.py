@@ -24,9 +24,16 @@ LOCK_TRY_MS = 8
 TURN_SECONDS = 0.2
 FLUSH_WAIT_MS = 200
 READERS = 3
-WRITER_CACHE_KB = 24_000  # Holds a shelf's index, so that a batch writes each page once.
+READER_CACHE_KB = 8_000
 ROWS_PER_INSERT = 1_024
 
+_WRITER_PRAGMAS = (
+    "synchronous = FULL",
+    "secure_delete = ON",
+    "cache_size = -20000",  # KB. It holds a shelf's index, so that a batch writes each page once.
+    "wal_autocheckpoint = 10000",  # Pages. One that several commits change reaches the file once.
+    "journal_size_limit = 67108864",
+)
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program has it locked",
     sqlite3.SQLITE_FULL: "the disk is full",
@@ -100,7 +107,7 @@ class SQLite:
 
     async def _prepare(self) -> None:
         await self._writer.execute(f"PRAGMA busy_timeout = {LOCK_TRY_MS}")
-        for pragma in ("synchronous = FULL", "secure_delete = ON", f"cache_size = -{WRITER_CACHE_KB}"):
+        for pragma in _WRITER_PRAGMAS:
             await self._patiently(f"PRAGMA {pragma}")
         if await self._due_statements():
             async with self.transaction():
@@ -111,6 +118,7 @@ class SQLite:
         await self._patiently("PRAGMA journal_mode = WAL")
         for _ in range(READERS if self._path else 0):
             self._readers.append(await _connect(self._path))
+            await self._readers[-1].execute(f"PRAGMA cache_size = -{READER_CACHE_KB}")
 
     async def _due_statements(self) -> list[str]:
         [(version,)] = await self._patiently("PRAGMA user_version")
