@@ -124,6 +124,28 @@ async def babblebot_live(job: Job) -> Figures:
         return {"live": len(later) / (time.perf_counter() - started)}
 
 
+async def babblebot_erase(job: Job) -> Figures:
+    from models import Brain, Erasure
+
+    async def delete(number: int) -> None:
+        await brain.delete(SERVER, [FIRST_ID + (number << 32)])
+        await brain.tidy()
+
+    async with Brain.open(job.store) as brain:
+        figures = await timed_async("delete", delete, random.sample(range(job.messages), 100))
+        started = time.perf_counter()
+        await brain.tidy(scrub=True)
+        scrubbed = time.perf_counter()
+        await brain.forget(Erasure(SERVER))
+        hidden = time.perf_counter()
+        await brain.tidy()
+        return figures | {
+            "scrub": scrubbed - started,
+            "hide": hidden - scrubbed,
+            "sweep": time.perf_counter() - scrubbed,
+        }
+
+
 async def markovify_learn(job: Job) -> Figures:
     import markovify
 
@@ -182,7 +204,12 @@ def peak_megabytes() -> float:
 
 
 JOBS = {
-    "babblebot": {"learn": babblebot_learn, "speak": babblebot_speak, "live": babblebot_live},
+    "babblebot": {
+        "learn": babblebot_learn,
+        "speak": babblebot_speak,
+        "live": babblebot_live,
+        "erase": babblebot_erase,
+    },
     "markovify": {"learn": markovify_learn, "speak": markovify_speak},
     "cobe": {"learn": cobe_learn, "speak": cobe_speak, "live": cobe_live},
 }

@@ -36,6 +36,10 @@ ROWS = {
     "memory to learn": "peak memory learning, MB",
     "memory to speak": "peak memory speaking, MB",
     "disk": "disk, MB",
+    "delete p99": "deleting a message, disk included, p99, ms",
+    "scrub": "daily scrub, s",
+    "hide": "resetting everything: out of speech, s",
+    "sweep": "resetting everything: off the disk, s",
 }
 
 
@@ -62,8 +66,8 @@ def measure(system: str, job: Job) -> Figures:
         figures |= json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
         if phase == "learn":
             figures["disk"] = megabytes_of(job.store)
-    if system == "babblebot":
-        figures["start"] = statistics.median(first_sentence_ms(job.store) for _ in range(7))
+        if (system, phase) == ("babblebot", "speak"):
+            figures["start"] = statistics.median(first_sentence_ms(job.store) for _ in range(7))
     return figures
 
 

@@ -1,0 +1,29 @@
+"""What an earlier version stored opens whole in this one."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from models import Brain, Message, Origin, Outcome, Scope
+
+
+async def test_format_1_opens_whole(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old.db")) as old:
+        old.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
+    async with Brain.open(tmp_path / "old.db") as brain:
+        assert await brain.check_index() == 0
+        assert (
+            await brain.babble(Scope(1, ["General"], ["Sammy"]), words="goose")
+        ).text == "Don’t feed the Goose,"
+        assert (await brain.babble(Scope(1, [10], ["jane"]), order=1)).text == "It is a truth."
+        assert (await brain.babble(Scope(channels=["notes"], authors=["kit"]))).text == "local words"
+        assert await brain.settings.of(1) == {(0, "prefix"): "?"}
+        refused = {
+            Outcome.KNOWN: Message("again", 1, id=5 << 22),
+            Outcome.ERASED: Message("deleted", 1, id=6 << 22),
+            Outcome.OPTED_OUT: Message("no", 1, author_id=200),
+            Outcome.BLOCKED: Message("soggy toast", 1),
+        }
+        assert [await brain.learn(message) for message in refused.values()] == list(refused)
+        erased = Message("mine", 1, author="old name", fingerprint=9, origin=Origin.FILE)
+        assert await brain.learn(erased) is Outcome.ERASED
