@@ -5,6 +5,8 @@ async def test_it_speaks(world):
     assert await world.ask(world.bob, "!babble") == "kites need wind"
 """
 
+from contextlib import AsyncExitStack
+
 import discord
 import pytest
 import simcord
@@ -16,19 +18,27 @@ from bot.config import Config
 from models import Brain, Scope
 
 
+class Simulator(simcord.Env):
+    async def _settle_internal(self, **options):
+        """It would look only every 50 ms for the bot to be idle, which is most of a test's time."""
+        await super()._settle_internal(**options | {"idle": 0.003})
+
+
 class World:
     """One server with #general, an admin and two members. Each thing that someone does takes two seconds."""
 
     def __init__(self, path, config):
         self.path = path
         self.config = config
+        self._running = AsyncExitStack()
+        self.env = None
 
     @property
     def bot(self):
         return self.env.bot
 
     async def start(self):
-        self.env = simcord.Env(await self._new_bot(), settle_timeout=30)
+        self.env = Simulator(await self._new_bot(), settle_timeout=30)
         await self.env.start()
         self.guild = self.env.create_guild("Garden")
         self.general = self.guild.create_text_channel("general")
@@ -44,7 +54,7 @@ class World:
     async def stop_bot(self):
         """Until `start_bot`, change Discord through `env.backend`, and the bot hears nothing of it."""
         await self.env.settle()
-        await self._close()
+        await self._running.aclose()
         await self.env._detach_bot()
 
     async def start_bot(self):
@@ -52,8 +62,11 @@ class World:
         await self.settle()
 
     async def stop(self):
-        await self._close()
-        await self.env.shutdown()
+        try:
+            await self._running.aclose()
+        finally:
+            if self.env:
+                await self.env.shutdown()
 
     async def settle(self):
         await self.env.settle()
@@ -62,14 +75,11 @@ class World:
                 role.tags = discord.RoleTags({"bot_id": self.bot.user.id})
 
     async def _new_bot(self):
-        self.brain = await Brain.connect(self.path)
+        self.brain = await self._running.enter_async_context(Brain.open(self.path))
         bot = Babblebot(self.brain, self.config, shard_count=1)
+        self._running.push_async_callback(bot.close)  # The simulator never does.
         _mend_forward_history(bot)
         return bot
-
-    async def _close(self):
-        await self.bot.close()  # The simulator never does.
-        await self.brain.close()
 
     # Setting the scene
 
