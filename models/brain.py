@@ -124,6 +124,10 @@ class Brain:
                     progress(outcomes)
         return outcomes
 
+    async def flush(self, seconds: float = 1) -> None:
+        """Waits for the messages queued so far, but only briefly, since the database may be locked."""
+        await self._writer.flush(seconds)
+
     @property
     def waiting(self) -> int:
         """How many messages are queued for the next commits."""

@@ -25,6 +25,7 @@ class Writer:
         self._database = database
         self._on_erasure = on_erasure
         self._waiting: list[Request] = []
+        self._newest: asyncio.Future[Outcome] | None = None
         self._task: asyncio.Task[None] | None = None
 
     @property
@@ -36,9 +37,15 @@ class Writer:
             raise StorageError("The database cannot keep up: too many messages are waiting to be stored.")
         request = Request(message, edit_only, asyncio.get_running_loop().create_future())
         self._waiting.append(request)
+        self._newest = request.outcome
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._drain())
         return await request.outcome
+
+    async def flush(self, seconds: float) -> None:
+        """Waits that long at most for what is queued now. The newest request is the last to be stored."""
+        if self._newest and not self._newest.done():
+            await asyncio.wait([self._newest], timeout=seconds)
 
     async def close(self) -> None:
         if self._task and not self._task.done():
