@@ -14,6 +14,7 @@ JOINERS = ("and", "+", "&", ",")
 
 MEMBER_MENTION = re.compile(r"<@!?([0-9]{1,19})>")
 CHANNEL_MENTION = re.compile(r"<#([0-9]{1,19})>")
+LIKE_SOMEONE = re.compile(r"like\s+(?:(?:<@!?\d+>(?:[\s,+&]|and\b)*)+|me\W*\Z)", re.IGNORECASE)
 
 _RANGES = {"order": (0, MAX_ORDER), "count": (1, MAX_COUNT), "letters": (1, MAX_LETTER_ORDER)}
 _NUMBER_OPTION = re.compile(rf"(?<!\S)({'|'.join(_RANGES)}):\s*(\S*)", re.IGNORECASE | re.ASCII)

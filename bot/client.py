@@ -9,6 +9,7 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot import cogs, errors
+from bot.checks import is_admin
 from bot.config import Config
 from bot.context import Context, is_from_a_person
 from bot.cooldowns import Cooldowns, Turns
@@ -68,7 +69,9 @@ class Babblebot(commands.AutoShardedBot):
             return
         ctx: Context = await self.get_context(message)
         if ctx.command:
-            await self.invoke(ctx)
+            # Where the bot may not post, members can neither teach it unseen nor run up refused sends.
+            if ctx.can_answer or ctx.is_a_right or is_admin(ctx.author):
+                await self.invoke(ctx)
         elif ctx.guild:
             self.dispatch("remark", ctx)
 

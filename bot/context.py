@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from bot.client import Babblebot  # noqa: F401 (named in the base class below)
 
 SPOKEN = (discord.MessageType.default, discord.MessageType.reply)
+A_RIGHT = {"is_a_right": True}  # The `extras` of a command that nobody else may lock a member out of.
 
 Callback = Callable[..., Coroutine[Any, Any, None]]
 
@@ -46,6 +47,10 @@ class Context(commands.Context["Babblebot"]):
     def moment(self) -> int:
         """When the command was given, by Discord's clock."""
         return time_of(self.message.id)
+
+    @property
+    def is_a_right(self) -> bool:
+        return bool(self.command and self.command.extras.get("is_a_right"))
 
     @property
     def can_answer(self) -> bool:

@@ -14,7 +14,6 @@ from bot.context import Context
 from models import BabbleError
 
 MOST_TRACKED = 20_000
-A_RIGHT = {"is_a_right": True}  # The `extras` of a command that a flood by others must not lock out.
 
 
 class TooFast(commands.CheckFailure):
@@ -58,7 +57,7 @@ class Cooldowns:
         if is_admin(ctx.author):
             return True  # A flood must not lock out whoever comes to stop it.
         limits = [(self._members, ctx.author.id)]
-        if not (ctx.command and ctx.command.extras.get("is_a_right")):
+        if not ctx.is_a_right:
             limits.append((self._channels, ctx.channel.id))
         if wait_ms := max(limit.wait_ms(key, ctx.moment) for limit, key in limits):
             raise TooFast(wait_ms, is_repeat=not self._warnings.allows(ctx.channel.id, ctx.moment))

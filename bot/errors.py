@@ -2,18 +2,22 @@
 
 import logging
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+import aiohttp
 import discord
 from discord import app_commands
 from discord.ext import commands
 
 from bot.context import Context
 from bot.cooldowns import TooFast
+from bot.logs import describe
 from models import BabbleError, StorageError
 
 # What a send can raise when Discord refuses it or cannot be reached.
-SEND_FAILURES = (discord.HTTPException, OSError, TimeoutError)
+SEND_FAILURES = (discord.HTTPException, aiohttp.ClientError, OSError)
+PASSING_FAILURES = (StorageError, *SEND_FAILURES)
 _WRAPPERS = (commands.CommandInvokeError, commands.HybridCommandError, app_commands.CommandInvokeError)
 
 log = logging.getLogger(__name__)
@@ -31,14 +35,14 @@ async def report(ctx: Context, error: BaseException) -> None:
     else:
         line = _explain(ctx.command.qualified_name if ctx.command else "reply", error)
     if ctx.can_answer:  # Discord bans an address that gets too many refusals.
-        with suppress(*SEND_FAILURES):
+        with best_effort("Reporting an error"):
             await ctx.answer(line, private=True)
 
 
 async def report_to(interaction: discord.Interaction, error: BaseException) -> None:
     """Answers a button press, or a slash command that never reached its code."""
     line = _explain("interaction", _unwrapped(error))
-    with suppress(*SEND_FAILURES):
+    with best_effort("Reporting an error"):
         if interaction.response.is_done():
             await interaction.followup.send(line, ephemeral=True)
         else:
@@ -50,12 +54,20 @@ async def on_slash_error(interaction: discord.Interaction, error: app_commands.A
         await report_to(interaction, error)
 
 
+@contextmanager
+def best_effort(doing: str) -> Iterator[None]:
+    """For a send that nothing depends on: its failure is only logged."""
+    try:
+        yield
+    except SEND_FAILURES as error:
+        log_failure(doing, error)
+
+
 def log_failure(doing: str, error: BaseException) -> None:
     """An unexpected exception's own words could quote a message, so only its type and frames are logged."""
-    if isinstance(error, StorageError):
-        log.error("%s failed. %s", doing, error)
-    elif isinstance(error, discord.HTTPException):
-        log.warning("%s failed: Discord answered %d (code %d).", doing, error.status, error.code)
+    if isinstance(error, PASSING_FAILURES):
+        level = logging.ERROR if isinstance(error, StorageError) else logging.WARNING
+        log.log(level, "%s failed: %s.", doing, describe(error))
     else:
         frames = "".join(traceback.format_tb(error.__traceback__))
         log.error("%s failed with %s.\n%s", doing, type(error).__name__, frames.rstrip())

@@ -6,6 +6,7 @@ from datetime import datetime
 
 import discord
 
+from bot.arguments import LIKE_SOMEONE
 from bot.context import is_from_a_person
 from bot.places import GuildPlace, place_of
 from bot.settings import SERVER_WIDE, ServerSettings, Values
@@ -16,7 +17,6 @@ LISTEN = "listen"  # The time it was switched on, or OFF in a channel that opts 
 OFF = 0
 
 _OPENING_MENTION = re.compile(r"\s*<@([!&]?)(\d+)>[,:]?\s*")
-_IMITATION_REQUEST = re.compile(r"like\s+(?:<@|me\s*\Z)", re.IGNORECASE)
 _LEARN_COMMAND = re.compile(r"(?:<@[!&]?\d+>|\S{1,5}?)\s*learn(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
 
 
@@ -67,7 +67,8 @@ def said(
         parent_id=place.parent,
         thread_id=place.thread,
         author=author.name,
-        nickname=author.display_name,
+        # History gives users, whose display name must not replace the one they have in this server.
+        nickname=author.display_name if isinstance(author, discord.Member) else None,
         author_id=author.id,
         id=id,
         edited_at=milliseconds(edited_at) if edited_at else None,
@@ -104,7 +105,7 @@ def is_command(message: discord.Message, prefix: str, commands: Container[str]) 
     if addressee != message.guild.me.id:
         return addressee is not None
     rest = message.content[opening.end() :]
-    return _first_word(rest) in commands or bool(_IMITATION_REQUEST.match(rest))
+    return _first_word(rest) in commands or bool(LIKE_SOMEONE.match(rest))
 
 
 def learn_text(content: str) -> str | None:

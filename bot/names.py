@@ -9,15 +9,15 @@ from models.text.words import fold
 
 MAX_NAME_WORDS = 12
 MOST_COMPARED = 2_000
+PRECEDENCE = (Kind.VOICE, Kind.MEMBER, Kind.NAME)
 
 
 class Names:
     """Of two with one name a voice wins, since a member can be mentioned. Anyone can take a nickname."""
 
     def __init__(self, speakers: Sequence[Speaker], caller: int | None = None) -> None:
-        self._caller = Speaker(Kind.MEMBER, "me", caller) if caller else None
-        ranked = sorted(speakers, key=lambda speaker: speaker.kind is not Kind.VOICE)
-        ranked.sort(key=lambda speaker: speaker.kind is Kind.NAME)
+        me = [Speaker(Kind.MEMBER, "me", caller)] if caller else []
+        ranked = sorted([*me, *speakers], key=lambda speaker: PRECEDENCE.index(speaker.kind))
         self._speakers: dict[str, Speaker] = {}
         for speaker in ranked:
             self._speakers.setdefault(_key(speaker.name.split()), speaker)
@@ -26,8 +26,7 @@ class Names:
                 self._speakers.setdefault(_key(speaker.nickname.split()), speaker)
 
     def exactly(self, words: Sequence[str]) -> Speaker | None:
-        name = _key(words)
-        return self._speakers.get(name, self._caller if name == "me" else None)
+        return self._speakers.get(_key(words))
 
     def take(self, words: Sequence[str]) -> tuple[list[Speaker], Sequence[str]]:
         """The speakers that the words open with, as in "Jane Austen and Darwin", and the words left over."""
@@ -48,7 +47,7 @@ class Names:
 
     def nearest(self, words: Sequence[str]) -> Speaker | None:
         """Whom a misspelt or partial name may have meant."""
-        known = list(self._speakers)[:MOST_COMPARED]
+        known = [name for name in self._speakers if name != "me"][:MOST_COMPARED]
         for length in range(min(len(words), 4), 0, -1):
             typed = _key(words[:length])
             partly = [name for name in known if f" {typed} " in f" {name} "]

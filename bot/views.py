@@ -1,6 +1,5 @@
 """Buttons: the base of every view, and the question that comes before any erasure."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -24,7 +23,7 @@ class Buttons(discord.ui.View):
 
     async def on_timeout(self) -> None:
         if self.message:
-            with suppress(*errors.SEND_FAILURES):
+            with errors.best_effort("Taking buttons away"):
                 await self.message.edit(view=None)
 
 
@@ -76,7 +75,7 @@ class _Question(CallersButtons):
 
     async def on_timeout(self) -> None:
         if self.message:
-            with suppress(*errors.SEND_FAILURES):
+            with errors.best_effort("Taking a question back"):
                 await self.message.edit(content="Not confirmed in time. Nothing was changed.", view=None)
 
 

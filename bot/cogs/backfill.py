@@ -16,6 +16,7 @@ from bot import hearing
 from bot.checks import admin_only
 from bot.client import Babblebot
 from bot.context import Context, command
+from bot.errors import PASSING_FAILURES
 from bot.history import retries
 from bot.history.backfilling import BACKFILL, DEFAULT_MESSAGES, Backfiller, Job
 from bot.history.channels import chain_of, missing_permission
@@ -33,9 +34,8 @@ log = logging.getLogger(__name__)
 class Backfill(commands.Cog):
     def __init__(self, bot: Babblebot) -> None:
         self.bot = bot
-        self._running: dict[
-            tuple[int, int], tuple[Backfiller, asyncio.Task[None]]
-        ] = {}  # By server and place.
+        # By server and place.
+        self._running: dict[tuple[int, int], tuple[Backfiller, asyncio.Task[None]]] = {}
         self._turns = asyncio.Semaphore(PAGES_AT_ONCE)
         self._changing: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -50,10 +50,10 @@ class Backfill(commands.Cog):
         return counted(len(self._running), "backfill")
 
     @command("[server] [N|all|stop]")
-    @app_commands.describe(what="How many messages, or all, or stop. Add server for every listened channel.")
+    @app_commands.describe(what="How many messages, or all, or stop. Add server for every listened channel")
     @admin_only()
     async def backfill(self, ctx: Context, *, what: str = "") -> None:
-        """Learns this channel's past, newest first."""
+        """Admins: learn this channel's past, newest first"""
         words = what.lower().replace(",", "").split()
         amount = " ".join(word for word in words if word != "server") or str(DEFAULT_MESSAGES)
         if not re.fullmatch(r"[1-9][0-9]{0,11}|all|stop", amount):
@@ -166,7 +166,7 @@ class Backfill(commands.Cog):
         try:
             async with self._turns:
                 await backfiller.step()
-        except retries.PASSING_FAILURES as error:
+        except PASSING_FAILURES as error:
             culprit = (
                 "my database is busy or full" if isinstance(error, StorageError) else "Discord is failing"
             )

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from bot.cogs.backfill import Backfill
 
 OFFER_SECONDS = 600
-WHERE = "A #channel, or all. This channel if left out."
+WHERE = "A #channel, or all. This channel if left out"
 
 
 class Listening(commands.Cog):
@@ -40,10 +40,10 @@ class Listening(commands.Cog):
         waiting = self.bot.brain.waiting + len(self._corrections)
         return f"{counted(self._learned, 'message')} heard and learned, {waiting:,} waiting"
 
-    @group("on|off [#channel|all]")
+    @group("on|off [#channel|all]", fallback="show")
     @admin_only()
     async def listen(self, ctx: Context) -> None:
-        """Chooses where ordinary messages are learned."""
+        """Admins: show whether I learn from this channel's chat"""
         state = "on" if hearing.listening_since(await ctx.settings(), ctx.here) else "off"
         await ctx.answer(
             f"Listening is {state} here. Use `{ctx.sign}listen on` or `{ctx.sign}listen off`, "
@@ -54,7 +54,7 @@ class Listening(commands.Cog):
     @app_commands.describe(where=WHERE)
     @admin_only()
     async def on(self, ctx: Context, *, where: str = "") -> None:
-        """Learns ordinary messages from now on."""
+        """Admins: learn from ordinary messages from now on"""
         channel = await _chosen(ctx, where)
         await ctx.defer()
         await self.bot.settings.change(
@@ -74,7 +74,7 @@ class Listening(commands.Cog):
     @app_commands.describe(where=WHERE)
     @admin_only()
     async def off(self, ctx: Context, *, where: str = "") -> None:
-        """Stops learning ordinary messages, and erases nothing."""
+        """Admins: stop learning from ordinary messages, erasing nothing"""
         channel = await _chosen(ctx, where)
         await ctx.defer()
         await self.bot.settings.change(ctx.server.id, hearing.switched_off(await ctx.settings(), channel))

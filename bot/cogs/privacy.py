@@ -6,8 +6,7 @@ from discord.ext import commands
 from bot import hearing
 from bot.casting import NO_IMITATION, allows_imitation
 from bot.client import Babblebot
-from bot.context import Context, command
-from bot.cooldowns import A_RIGHT
+from bot.context import A_RIGHT, Context, command
 from bot.views import confirm
 
 

@@ -9,7 +9,7 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot import errors, guide
-from bot.arguments import Request, mentions_in, parse_percent
+from bot.arguments import LIKE_SOMEONE, Request, mentions_in, parse_percent
 from bot.casting import cast
 from bot.checks import admin_only
 from bot.client import Babblebot
@@ -22,8 +22,6 @@ from models import NothingLearned
 from models.text.cleaning import is_command
 
 CHATTER_EVERY_SECONDS = 30
-
-_IMITATION = re.compile(r"like\s+(?:(?:<@!?\d+>(?:[\s,+&]|and\b)*)+|me\W*\Z)", re.IGNORECASE)
 
 
 class Replies(commands.Cog):
@@ -93,7 +91,7 @@ async def _answer(ctx: Context) -> None:
         return
     await ctx.bot.gate.require_voice(ctx)
     ctx.bot.cooldowns.check(ctx)
-    if imitation := _IMITATION.match(prompt):
+    if imitation := LIKE_SOMEONE.match(prompt):
         members = mentions_in(imitation[0]).members or [ctx.author.id]
         await _reply(ctx, Request(members, words=prompt[imitation.end() :].split()))
     else:

@@ -3,15 +3,15 @@
 import heapq
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 
 import discord
 
 from bot.client import Babblebot
+from bot.errors import best_effort
 from bot.history import channels, pages
 from bot.history.channels import Readable
-from bot.history.retries import PASSING_FAILURES
 from bot.wording import counted, fit
 from models import Outcome
 from models.message import time_of
@@ -87,7 +87,7 @@ class Backfiller:
     async def report(self, state: str) -> None:
         """Edits the status through its channel, since a slash command's own way lasts only 15 minutes."""
         channel = self._bot.get_partial_messageable(self.job.status_channel)
-        with suppress(*PASSING_FAILURES):
+        with best_effort("Updating a backfill's status"):
             await channel.get_partial_message(self.job.status_message).edit(content=self.job.summary(state))
         self._reported_at = time.monotonic()
 

@@ -5,13 +5,9 @@ import logging
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, TypeVar
 
-import aiohttp
-import discord
-
+from bot.errors import PASSING_FAILURES
 from bot.logs import describe
-from models import StorageError
 
-PASSING_FAILURES = (StorageError, discord.HTTPException, aiohttp.ClientError, OSError)
 FIRST_PAUSE_SECONDS = 1
 
 T = TypeVar("T")

@@ -149,3 +149,20 @@ async def test_stop_ends_it_for_good(world, stalled):
     await world.restart()
     assert await world.stored() == []
     assert "No backfill" in await world.ask(world.admin, "!backfill stop")
+
+
+async def test_history_leaves_a_nickname_alone(world, monkeypatch):
+    carol = world.add_member("carol", nick="Caz")
+    await past(world, "tea is ready", who=carol)
+    await world.teach(carol, "kites need wind")
+    logs_from = world.bot.http.logs_from
+
+    async def without_members(*arguments, **options):
+        """As Discord gives history to a bot that keeps no members."""
+        world.bot.guilds[0]._members.pop(carol.id, None)
+        page = await logs_from(*arguments, **options)
+        return [{key: value for key, value in message.items() if key != "member"} for message in page]
+
+    monkeypatch.setattr(world.bot.http, "logs_from", without_members)
+    assert "learned 1." in await world.ask(world.admin, "!backfill")
+    assert (await world.ask(world.bob, "!babble as caz")).startswith("Imitating **Caz**")

@@ -197,3 +197,21 @@ async def test_nothing_is_lost_to_a_locked_database(listening, monkeypatch, capl
     await world.env.advance_time(101)
     assert await world.stored() == ["blue fox"] + ([] if room else ["said meanwhile"])
     assert "locked" in caplog.text
+
+
+@pytest.mark.parametrize("command", ["!babble", "!complete"])
+async def test_a_word_is_known_to_the_very_next_message(listening, command):
+    world = listening
+    for line in ("quokkas juggle pears", "zorp"):
+        world.tick()
+        for text in (line, f"{command} {line.split()[0]}"):  # The bot gets both before it handles either.
+            world.env.backend.create_message(world.general.id, world.alice.id, text)
+        await world.settle()
+        assert line.split()[-1] in world.last_post().content
+
+
+async def test_no_way_of_asking_for_an_imitation_is_learned(listening):
+    world = listening
+    for request in ("like me", "LIKE me!", f"like {world.bob.mention} hello"):
+        await world.say(world.alice, f"{world.bot.user.mention} {request}")
+    assert await world.stored() == []

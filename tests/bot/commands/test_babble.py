@@ -173,3 +173,9 @@ async def test_nobody_can_put_words_in_a_members_mouth(world):
 async def test_a_bad_option_gets_one_line(world, options, answer):
     await world.teach(world.alice, "kites need wind")
     assert await world.ask(world.bob, f"!babble {options}") == answer
+
+
+async def test_nobody_becomes_me_by_taking_that_name(world):
+    await world.teach(world.add_member("carol", nick="Me"), "boats need water")
+    await world.teach(world.alice, "kites need wind")
+    assert (await world.ask(world.alice, "!babble as me")).startswith("Imitating **alice**")

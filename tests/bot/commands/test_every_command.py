@@ -78,3 +78,9 @@ async def test_descriptions_fit_discords_menu(world):
     for command in slash_commands(world.bot):
         texts = [command.description, *(option.description for option in command.parameters)]
         assert all(0 < len(text) <= 100 and not text.endswith("…") for text in texts), command
+
+
+async def test_help_about_a_command_is_the_screen_that_has_it(world):
+    for command in world.bot.walk_commands():
+        screen = guide.for_admins if is_for_admins(command) else guide.for_members
+        assert await world.ask(world.admin, f"!help {command.qualified_name}") == screen("!"), command
