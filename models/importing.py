@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +20,7 @@ from models.readers.limits import (
     MEGABYTE,
 )
 from models.readers.source import Skip, one_line
+from models.storage.keys import name_key
 
 if TYPE_CHECKING:
     from models.brain import Brain
@@ -59,8 +60,19 @@ class Destination:
     parent_id: int | None = None
     thread_id: int | None = None
 
+    async def resolved(self, brain: "Brain") -> "Destination":
+        """With a channel's name replaced by its id, if just one of the server's channels has that name."""
+        if self.server == LOCAL or not isinstance(self.channel, str):
+            return self
+        key = name_key(self.channel)
+        match [c for c in await brain.channels(self.server) if c.id and c.name and name_key(c.name) == key]:
+            case [only]:
+                return replace(self, channel=only.id, channel_name=only.name, parent_id=only.parent_id)
+        return self
+
     def place(self, message: Message) -> None:
         """Moves a message from where its file puts it to where it belongs."""
+        message.imported = True
         before = message.fingerprint and _whereabouts(message)
         if self.upload_id:
             self._distrust(message)
@@ -113,6 +125,7 @@ class Report:
     left_out: Counter[Skip] = field(default_factory=Counter)  # By the reader, before the brain saw them.
     servers: frozenset[int] = frozenset()  # Those the file chose, other than the destination's.
     notes: tuple[str, ...] = ()
+    unheard: bool = False  # Some went to a server's channel that has no id, which Discord cannot reach.
 
     @property
     def learned(self) -> int:
@@ -144,6 +157,14 @@ class CheckedFile:
     asked_at: int
 
 
+@dataclass(slots=True)
+class Reach:
+    """Where a file's messages have gone so far."""
+
+    servers: set[int] = field(default_factory=set)
+    unheard: bool = False
+
+
 async def learn_file(
     brain: "Brain",
     path: Path,
@@ -173,24 +194,25 @@ async def check_file(path: Path, destination: Destination, *, name: str | None =
 
 
 async def learn_checked(brain: "Brain", file: CheckedFile, *, progress: Progress | None = None) -> Report:
-    servers: set[int] = set()
+    source, reach = file.source, Reach()
     outcomes = await brain.learn_many(
-        placed_messages(file.source, file.destination, servers),
+        placed_messages(source, await file.destination.resolved(brain), reach),
         asked_at=file.asked_at,
         progress=(lambda so_far: progress(so_far.total(), file.size)) if progress else None,
     )
-    elsewhere = frozenset(servers - {file.destination.server})
-    return Report(
-        file.source.name, outcomes, file.source.skipped, elsewhere, tuple(sorted(file.source.notes))
-    )
+    elsewhere = frozenset(reach.servers - {file.destination.server})
+    notes = tuple(sorted(source.notes))
+    return Report(source.name, outcomes, source.skipped, elsewhere, notes, reach.unheard)
 
 
-def placed_messages(source: Source, destination: Destination, servers: set[int]) -> Iterator[Message]:
-    """A file's messages, ready to learn. Adds the servers that they go to to `servers`."""
+def placed_messages(source: Source, destination: Destination, reach: Reach) -> Iterator[Message]:
+    """A file's messages, ready to learn. Records in `reach` where they go."""
     fingerprints = Fingerprints()
     for message in read_messages(source):
         destination.place(message)
         if not (message.id or message.fingerprint):
             message.fingerprint = fingerprints.next_for(message)
-        servers.add(message.server)
+        reach.servers.add(message.server)
+        if message.server != LOCAL and not (message.channel_id or message.voice):
+            reach.unheard = True
         yield message

@@ -1,7 +1,7 @@
 """The plain message that every event and file becomes. All times are Unix milliseconds."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 LOCAL = 0  # The server of whatever belongs to no Discord server.
@@ -55,6 +55,7 @@ class Message:
     said_at: int | None = None  # Read from `id` when not given.
     edited_at: int | None = None
     origin: Origin = Origin.HEARD
+    imported: bool = field(default=False, compare=False)  # It comes from a file now, whatever `origin` says.
 
 
 def now() -> int:

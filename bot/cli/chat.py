@@ -11,7 +11,6 @@ from bot.cli import common
 from bot.cli.speak import one_line
 from models import BabbleError, Brain, Erasure, NothingLearned, Outcome, Scope
 from models.importing import Destination, learn_file
-from models.message import DEFAULT_CHANNEL
 from models.text.words import fold
 
 DEMO = Path(__file__).with_name("demo.jsonl")
@@ -111,7 +110,10 @@ class Conversation:
     async def _learn(self, text: str) -> str:
         if not text:
             return "Give me something to learn, like: !learn the kettle is plotting again"
-        outcome = await self.brain.learn(text, channel=self.channel or DEFAULT_CHANNEL, server=self.server)
+        channel = (await Destination(self.server, self.channel).resolved(self.brain)).channel
+        if self.server and not isinstance(channel, int):
+            common.note(common.UNHEARD)
+        outcome = await self.brain.learn(text, channel=channel, server=self.server)
         return (
             "Learned." if outcome is Outcome.LEARNED else f"Not learned: I skip messages that are {outcome}."
         )

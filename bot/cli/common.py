@@ -22,6 +22,8 @@ from models.text.cleaning import printable
 
 P = ParamSpec("P")
 
+UNHEARD = "Discord will not hear a channel that has no id. Give the channel's id as --channel."
+
 
 class NameOrId(click.ParamType[int | str]):
     name = "name or id"
@@ -166,6 +168,8 @@ async def lines_typed(prompt: str = "") -> AsyncIterator[str]:
         if sys.stdin.isatty():
             click.echo(prompt, nl=False, err=True)
         if not (line := await _line_typed()):
+            if prompt and sys.stdin.isatty():
+                note("")  # Or the shell's prompt would follow ours on the same line.
             return
         yield line.rstrip("\r\n")
 

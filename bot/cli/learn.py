@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 from bot.cli.common import (
+    UNHEARD,
     author_option,
     channel_option,
     db_option,
@@ -58,6 +59,8 @@ async def learn(
                 failures += 1
                 note(f"Error: {error}")
 
+    if any(report.unheard for report in reports):
+        note(UNHEARD)
     if len(reports) + failures > 1:
         learned = sum(report.learned for report in reports)
         say(f"In all: learned {learned:,} from {len(reports):,} of {len(reports) + failures:,} files.")

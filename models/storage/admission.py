@@ -142,7 +142,7 @@ def _supersedes(entry: Entry, stored: Version) -> bool:
 
 
 def _is_outdated(entry: Entry, tombstone: Tombstone | None, records: Records) -> bool:
-    if tombstone and entry.version < tombstone.outdated_at:
+    if tombstone and (tombstone.outdated_at == FOREVER or entry.version < tombstone.outdated_at):
         return True
     # An import can leave a server's message local, where a deletion reaches it all the same.
     is_deleted_copy = entry.message.server == LOCAL and entry.key in records.deleted

@@ -65,6 +65,8 @@ def is_postgres(location: str | Path) -> bool:
 
 async def open_database(location: str | Path, *, create: bool) -> Database:
     if not is_postgres(location):
+        if re.match(r"[\w+]{2,}://", str(location)):  # Not repeated, as it may hold a password.
+            raise StorageError("A database is a file's path, or a URL that starts with postgresql://.")
         from models.storage.sqlite import SQLite
 
         return await SQLite.open(location, create=create)

@@ -73,14 +73,17 @@ async def speaker_ids(reader: Reader, server: int, authors: Sequence[Author]) ->
     return [id for author in authors for id, _, _ in await find_speakers(reader, server, author)]
 
 
-async def find_speakers(reader: Reader, server: int, author: Author) -> list[tuple[int, int, Kind]]:
+async def find_speakers(
+    reader: Reader, server: int, author: Author, *, by_nickname: bool = True
+) -> list[tuple[int, int, Kind]]:
     """The id, key and kind of each speaker that an author stands for."""
     select = "SELECT id, key, kind FROM speakers WHERE server = ? AND {} = ?"
     if isinstance(author, str):
         key = keys.name_key(author)
         rows = await reader.fetch(select.format("name_key"), server, key)
         # Anyone can take another's name as a nickname, so a nickname only counts when no name matches.
-        rows = rows or await reader.fetch(select.format("nickname_key"), server, key)
+        if by_nickname and not rows:
+            rows = await reader.fetch(select.format("nickname_key"), server, key)
     else:
         key = keys.speaker_key(author) if isinstance(author, Speaker) else keys.checked_id(author)
         rows = await reader.fetch(select.format("key"), server, key)

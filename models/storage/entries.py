@@ -52,7 +52,7 @@ class Entry:
 
     @property
     def is_import(self) -> bool:
-        return self.message.origin in (Origin.FILE, Origin.PROSE)
+        return self.message.imported or self.message.origin in (Origin.FILE, Origin.PROSE)
 
 
 def checked(message: Message) -> Message:

@@ -13,6 +13,7 @@ from models.storage.database import Database, Reader, Transaction
 URGENT_UP_TO = 5_000  # Erasures this small are swept ahead of a huge one.
 SCRUB_AFTER_MS = 20 * 3_600_000
 CLOCK_SLACK_MS = 60_000
+MOST_LISTED = 10
 
 _NO_SUCH_SPEAKER = -1
 _SHELVES = "SELECT s.id FROM channels c JOIN shelves s ON s.channel = c.id WHERE"
@@ -187,6 +188,8 @@ async def _in_place(reader: Reader, server: int, channel: int | str | None) -> W
         "SELECT key FROM channels WHERE server = ? AND (key = ? OR name_key = ?)", server, key, key
     )
     places = [key, *(key for (key,) in rows)]
+    if isinstance(channel, str):
+        _require_one("channels", channel, places)
     whole = Where(
         f"m.shelf IN ({_SHELVES} c.server = ? AND (c.key IN ? OR c.parent IN ?))", server, places, places
     )
@@ -204,10 +207,23 @@ async def _in_place(reader: Reader, server: int, channel: int | str | None) -> W
 
 async def _speakers(reader: Reader, server: int, author: Author) -> list[tuple[int, int, Kind]]:
     """The id, key and kind of each speaker that an author stands for, even one with nothing stored."""
-    if found := await directory.find_speakers(reader, server, author):
-        return found
+    found = await directory.find_speakers(reader, server, author, by_nickname=False)
     if isinstance(author, str):
-        author = Speaker(Kind.NAME, author)
+        _require_one("members", author, [key for _, key, _ in found])
+        # Or erasing a name twice would go on to whoever has taken it as a nickname.
+        if not found and (nicknamed := await directory.find_speakers(reader, server, author)):
+            ids = ", ".join(str(key) for _, key, _ in nicknamed[:MOST_LISTED])
+            raise BadInput(f"{author} is only a nickname, which anyone can take. Give an id instead: {ids}.")
+        author = Speaker(Kind.NAME, author)  # A file can bring the same words back under the bare name.
     elif isinstance(author, int):
         author = Speaker(Kind.MEMBER, "", author)
-    return [(_NO_SUCH_SPEAKER, keys.speaker_key(author), author.kind)]
+    key = keys.speaker_key(author)
+    is_stored = any(key == stored for _, stored, _ in found)
+    return found if is_stored else [*found, (_NO_SUCH_SPEAKER, key, author.kind)]
+
+
+def _require_one(what: str, name: str, found: Sequence[int]) -> None:
+    """Discord lets names repeat, and an erasure is no place to guess."""
+    if len(ids := sorted(key for key in found if key > 0)) > 1:
+        listed = ", ".join(map(str, ids[:MOST_LISTED]))
+        raise BadInput(f"{len(ids):,} {what} are named {name}. Give an id instead: {listed}.")

@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from bot.cli.common import UNHEARD
 from bot.cli.main import cli
-from models import Brain, Scope
+from models import Brain, Message, Scope
 
 
 @pytest.fixture(autouse=True)
@@ -69,3 +70,31 @@ def test_a_long_import_shows_progress_on_standard_error():
     result = learn("-", typed="hello\n" * 20_000)
     assert result.stdout == "standard input: learned 20,000 messages.\n"
     assert result.stderr.endswith("20,000 of 20,000 messages\n")
+
+
+@pytest.mark.parametrize(
+    ("command", "typed"), [(["learn", "-"], "tea is ready"), (["chat"], "!learn tea is ready")]
+)
+@pytest.mark.parametrize(("namesakes", "channel_id"), [([], None), ([10], 10), ([10, 20], None)])
+def test_a_name_means_the_one_discord_channel_that_has_it(command, typed, namesakes, channel_id):
+    async def hear():
+        async with Brain.open("test.db") as brain:
+            await brain.learn_many(Message("hello", 1, "general", id) for id in namesakes)
+
+    async def channels_with_tea():
+        async with Brain.open("test.db") as brain:
+            return [m.channel_id async for m in brain.export(Scope(1)) if "tea" in m.text]
+
+    asyncio.run(hear())
+    result = CliRunner().invoke(
+        cli, [*command, "--server", "1", "--channel", "General", "--db", "test.db"], typed
+    )
+    assert asyncio.run(channels_with_tea()) == [channel_id]
+    assert result.stderr == ("" if channel_id else f"{UNHEARD}\n")
+
+
+def test_a_url_of_another_kind_is_neither_made_a_file_nor_repeated():
+    result = CliRunner().invoke(cli, ["learn", "-", "--db", "postgresql+asyncpg://ann:hunter2@db/x"], "hi")
+    assert result.exit_code == 1
+    assert result.stderr == "Error: A database is a file's path, or a URL that starts with postgresql://.\n"
+    assert list(Path().iterdir()) == []

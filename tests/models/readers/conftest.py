@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from models.importing import Destination, placed_messages
+from models.importing import Destination, Reach, placed_messages
 from models.readers import Source
 
 
@@ -21,7 +21,7 @@ def read(tmp_path):
             path = tmp_path / "saved"
             path.write_bytes(content.encode() if isinstance(content, str) else content)
         source = Source.at(path, path.name if path is content else name)
-        return list(placed_messages(source, Destination(**destination), set()))
+        return list(placed_messages(source, Destination(**destination), Reach()))
 
     return read
 

@@ -1,13 +1,17 @@
 """What is learned, what is not, and what never comes back."""
 
 import asyncio
+import json
 from dataclasses import replace
 from itertools import permutations
+from pathlib import Path
 
 import pytest
 
 from models import BadInput, Erasure, Kind, Message, Origin, Outcome, Scope, Speaker
-from models.message import first_id_at, now
+from models.importing import Destination, learn_file
+from models.message import MAX_ID, first_id_at, now
+from models.readers.json_lines import to_record
 
 SERVER, GENERAL, SAM = 1, 10, 100
 YESTERDAY = now() - 86_400_000
@@ -181,3 +185,48 @@ async def test_purging_leaves_no_trace_of_a_server(stored):
     await stored.tidy()
     assert await stored.servers() == [2]
     assert (await stored.settings.of(SERVER), await stored.blocked(SERVER)) == ({}, ())
+
+
+@pytest.mark.parametrize("text", ["forged", "https://example.com"])
+async def test_a_file_that_claims_to_be_live_changes_nothing_that_is(stored, text):
+    live, deleted = heard("live", 1, channel="general"), heard("deleted", 2, channel="general")
+    await stored.learn_many([live, deleted])
+    await stored.delete(SERVER, [deleted.id])
+    rows = [
+        replace(live, text=text, edited_at=9),
+        replace(deleted, edited_at=MAX_ID),
+        heard("restored", 3, channel="renamed", author="mallory"),
+    ]
+    path = Path("export.jsonl")
+    await asyncio.to_thread(path.write_text, "\n".join(json.dumps(to_record(row)) for row in rows))
+
+    await learn_file(stored, path, Destination())
+
+    assert [(m.text, m.channel, m.author, m.origin) async for m in stored.export(Scope(SERVER))] == [
+        ("live", "general", "sam", Origin.HEARD),
+        ("restored", "general", "sam", Origin.HEARD),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("erasure", "cause"),
+    [
+        (Erasure(SERVER, "General"), "2 channels are named General. Give an id instead: 10, 20."),
+        (Erasure(SERVER, author="sam"), "2 members are named sam. Give an id instead: 100, 101."),
+        (Erasure(SERVER, author="sam", phrase="a"), "2 members are named sam"),
+        (Erasure(SERVER, author="boss"), "only a nickname, which anyone can take. Give an id instead: 100."),
+    ],
+)
+async def test_a_name_that_leaves_any_doubt_erases_nothing(stored, erasure, cause):
+    first = heard("a", 1, channel="general", nickname="boss")
+    await stored.learn_many([first, heard("b", 2, channel="general", channel_id=20, author_id=101)])
+    with pytest.raises(BadInput, match=cause):
+        await stored.forget(erasure)
+    assert await texts(stored) == ["a", "b"]
+
+
+async def test_a_member_erased_by_name_does_not_come_back_in_a_file_without_ids(stored):
+    await stored.learn(heard("red fox"))
+    await stored.forget(Erasure(SERVER, author="sam"))
+    copy = Message("red fox", SERVER, author="Sam", fingerprint=1, origin=Origin.FILE)
+    assert await stored.learn_many([copy], asked_at=now() + 1) == {Outcome.ERASED: 1}
