@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from math import ceil, log, sqrt
+from math import ceil
 
 import regex
 
@@ -16,6 +16,9 @@ from models.text.words import bare, fold, stretches
 COMPARED_MESSAGES = 50_000
 SIGNATURE_WORDS = 50
 SIGNATURE_MIN_USES = 2
+MOST_STAPLES = 150
+STAPLE_SHARE = 0.025  # Of a vocabulary.
+STAPLE_CHANCES = 100  # How often the rest would have used it, at the author's rate.
 
 _DASH = regex.compile(r"--+|[\u2012-\u2015]")
 _HAS_CONTENT = regex.compile(r"[\p{L}\p{N}\p{So}]")
@@ -69,17 +72,21 @@ async def count_words(
 
 
 def signature(own: Counter[str], others: Counter[str]) -> list[str]:
-    """The words most surely likelier from the author than from the rest, by a z-score of log odds."""
-    own_total, others_total = own.total(), others.total()
-    if not others_total:
+    """The words that an author uses the most times more often than the rest would have."""
+    if not others:
         return []
+    scale = own.total() / others.total()
+    staples = dict(own.most_common(min(int(len(own) * STAPLE_SHARE), MOST_STAPLES)))
 
-    def score(word: str) -> float:
-        ours, theirs = own[word] + 0.5, others[word] + 0.5
-        return log(ours / own_total * others_total / theirs) / sqrt(1 / ours + 1 / theirs)
+    def odds(word: str) -> float:
+        return own[word] / (others[word] * scale + 1)  # The 1 keeps a rare word from winning by chance.
 
-    telling = (word for word, uses in own.items() if uses >= SIGNATURE_MIN_USES and score(word) > 0)
-    return heapq.nlargest(SIGNATURE_WORDS, telling, key=score)
+    def is_telling(word: str) -> bool:
+        if word in staples:  # In any language these are grammar, unless the rest never needed them.
+            return not others[word] and own[word] / scale >= STAPLE_CHANCES
+        return own[word] >= SIGNATURE_MIN_USES and odds(word) > 1
+
+    return heapq.nlargest(SIGNATURE_WORDS, filter(is_telling, own), key=odds)
 
 
 def _count(messages: Sequence[Stored], stats: Stats, is_blocked: Callable[[str], bool]) -> None:
