@@ -10,7 +10,7 @@ from models.readers.sentences import guess_language, split_sentences
 from models.readers.source import Source
 
 _ITALIC = re.compile(r"(?<!\w)_([^_]+)_|(?<![^\W_])_|_(?![^\W_])")
-_HEADING = re.compile(r"(?i:chapter|volume|book|part) (\d+|[IVXLC]+)(\.|:|$)|第\w{1,6}[回章]\s")
+_HEADING = re.compile(r"(?i:chapter|volume|book|part) (\d+|[IVXLC]+)(\.|:|$)|第[\w○]{1,6}[回章]\s")
 _MAX_HEADING_CHARS = 150
 _PAGE_REFERENCE = re.compile(r"\d|\bsee\b", re.IGNORECASE)
 _LETTER = re.compile(r"[^\W\d_]")

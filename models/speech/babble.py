@@ -1,9 +1,11 @@
 """From a request to a finished babble."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
+
+import regex
 
 from models.errors import NeverSaid, NothingLearned
 from models.lab.letters import markov_text
@@ -26,6 +28,7 @@ LETTER_MODEL_MESSAGES = 12_000
 LETTER_MODEL_CHARS = 1_000_000
 
 _ENDINGS = tuple(".!?…。！？")
+_ENDS_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー。！？，、；：][」』”]*\Z")
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +106,7 @@ class Babbler:
     def _spell(self, messages: Sequence[Stored], order: int, length: int, start: str) -> str:
         sentences = [as_written(stretch) for message in messages for stretch in stretches(message.text)]
         self.rng.shuffle(sentences)  # Or what stood on the two sides of a gap would join up.
-        source = " ".join(sentences)[:LETTER_MODEL_CHARS]
+        source = _run_together(sentences)[:LETTER_MODEL_CHARS]
         for _ in range(TRIES_TO_GRANT):
             text = markov_text(source, order, length, start or source[: min(order, length)], rng=self.rng)
             if not self.is_blocked(text) and not has_link_or_mention(text):
@@ -184,13 +187,19 @@ def _sources(lines: Sequence[Line]) -> tuple[int, ...]:
 
 
 def _paragraph(sentences: Sequence[str]) -> str:
-    paragraph = ""
-    for sentence in sentences:
-        if not sentence.rstrip("\"'”’»«」』)*_").endswith(_ENDINGS):
-            sentence = sentence.rstrip(",;:-—，；：") + "."
-        space = " " if paragraph and not paragraph.rstrip("」』").endswith(("。", "！", "？")) else ""
-        paragraph += space + sentence[:1].upper() + sentence[1:]
-    return paragraph
+    return _run_together(_finished(sentence[:1].upper() + sentence[1:]) for sentence in sentences)
+
+
+def _finished(sentence: str) -> str:
+    if sentence.rstrip("\"'”’»«」』)*_").endswith(_ENDINGS):
+        return sentence
+    sentence = sentence.rstrip(",;:-—，、；：")
+    return sentence + ("。" if _ENDS_UNSPACED.search(sentence) else ".")
+
+
+def _run_together(sentences: Iterable[str]) -> str:
+    """Chinese and Japanese put no space between sentences."""
+    return "".join(text if _ENDS_UNSPACED.search(text) else f"{text} " for text in sentences).rstrip()
 
 
 def _never_said() -> NeverSaid:

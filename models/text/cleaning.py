@@ -15,7 +15,7 @@ _CODE_OR_SPOILER = re.compile(r"```.*?(?:```|\Z)|``.+?``|`[^`]+`|\|\|.+?\|\|(?!\
 _MENTION = r"<(?:@[!&]?|\#)\d+>|(?<!\w)@[\w./-]*\w|@(?:everyone|here)"
 _LINK_OR_MENTION = re.compile(
     rf"""
-      !?\[[^\[\]\n]*\]\(\s*<?[a-z]+:[^\s)]*[^\n)]{{0,200}}\)  # a masked link
+      !?\[[^\[\]\n]*\]\(\s*<?[a-z]+:[^\s)\[]*+[^\n)]{{0,200}}+\)  # a masked link
     | <?(?:https?://|(?<![a-z0-9])(?:[a-z][a-z0-9]*+://|www\.))\S+
     | (?<![\w/.-])(?:[a-z0-9-]++\.)+[a-z]{{2,}}/\S*           # discord.gg/invite
     | (?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+               # an e-mail address

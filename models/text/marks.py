@@ -4,19 +4,20 @@ import re
 
 from models.text.cleaning import is_command
 
-_CLOSER_OF = dict(zip("([{“「『（《【", ")]}”」』）》】", strict=True))
+_CLOSER_OF = dict(zip("([{“‘「『（《【", ")]}”’」』）》】", strict=True))
 _CLOSERS = frozenset(_CLOSER_OF.values())
 _MARK = re.compile(
     r"""
       (?P<literal> <a?:\w+:\d+> | ¯\\?_\(ツ\)_/¯ | (?<!\w)[:;=xX]['-]?[()]+ )  # emoji and smileys
     | [()\[\]{}“”「」『』（）《》【】«»„"`] | \|\| | ~~ | \*{2,3} | __
+    | (?<![^\s(“"—-])‘(?=\S) | (?<=\S)’(?!\w)
     | (?<![^\W_])(?:\*(?=[^\s*])|_(?=[^\s_])) | (?<=\S)[*_](?![^\W_])
     """,
     re.VERBOSE,
 )
-_HAS_MARK = re.compile(r"""[()\[\]{}“”「」『』（）《》【】«»„"`|~*_]""")
+_HAS_MARK = re.compile(r"""[()\[\]{}“”‘’「」『』（）《》【】«»„"`|~*_]""")
 _LINE_MARK = re.compile(r"(?:#{1,3}|-#|>|>>>|[*-]) ")
-_LINK_JOINT = re.compile(r"\]\s?\(")
+_LINK_JOINT = re.compile(r"(\]\s?)\([\s(]*")
 
 
 def is_presentable(text: str) -> bool:
@@ -28,13 +29,14 @@ def presentable(text: str) -> str:
     """The text less whatever keeps it from being presentable."""
     while not is_presentable(text):
         if unmatched := _unmatched(text):
-            start, end = unmatched[0].span()
-        elif joint := _LINK_JOINT.search(text):
-            start, end = joint.end() - 1, joint.end()
+            dropped = {at for mark in unmatched for at in range(*mark.span())}
+            text = "".join(letter for at, letter in enumerate(text) if at not in dropped)
+        elif _LINK_JOINT.search(text):
+            text = _LINK_JOINT.sub(r"\1", text)
         else:
-            start = next(at for at, letter in enumerate(text) if not letter.isalpha())
-            end = start + 1
-        text = " ".join((text[:start] + text[end:]).split())
+            sign = next(letter for letter in text if not letter.isalpha())
+            text = text.replace(sign, "", 1)
+        text = " ".join(text.split())
     return text
 
 
@@ -43,11 +45,17 @@ def _unmatched(text: str) -> list[re.Match[str]]:
         return []
     strays: list[re.Match[str]] = []
     opened: list[re.Match[str]] = []
+    in_doubt = False  # Whether what closed a quote may have been an apostrophe, leaving it open.
     for mark in _MARK.finditer(text):
         if mark["literal"]:
             continue
         if opened and mark[0] in _closers_for(opened[-1][0]):
             opened.pop()
+            in_doubt = in_doubt or _may_be_apostrophe(mark)
+        elif _may_be_apostrophe(mark):
+            continue
+        elif mark[0] == "’" and in_doubt:
+            in_doubt = False
         elif mark[0] in _CLOSERS or _faces_left(mark):
             strays.append(mark)
         else:
@@ -58,6 +66,11 @@ def _unmatched(text: str) -> list[re.Match[str]]:
 def _closers_for(opener: str) -> tuple[str, ...]:
     # German and French quotes point either way.
     return {"«": ("»",), "»": ("«",), "„": ("“", "”")}.get(opener) or (_CLOSER_OF.get(opener, opener),)
+
+
+def _may_be_apostrophe(mark: re.Match[str]) -> bool:
+    """As in "the Westons’ house"."""
+    return mark[0] == "’" and mark.string[mark.start() - 1].isalnum()
 
 
 def _faces_left(mark: re.Match[str]) -> bool:

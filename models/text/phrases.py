@@ -12,6 +12,7 @@ from models.text.segmenting import UNSPACED
 from models.text.words import as_written, fold
 
 MAX_PHRASE_CHARS = 200
+MAX_GAP_CHARS = 100
 
 _FILLER = r"\p{P}\p{Cf}\p{Variation_Selector}~`|"
 _WORD = regex.compile(rf"[^\s{_FILLER}]+")
@@ -45,7 +46,9 @@ def _pattern(phrase: str) -> str:
     words = [f"[{_FILLER}]*".join(map(regex.escape, word)) for word in phrase.split()]
     before = f"(?<!{_SPACED_LETTER})" if regex.match(_SPACED_LETTER, phrase[0], regex.V1) else ""
     after = f"(?!{_SPACED_LETTER})" if regex.match(_SPACED_LETTER, phrase[-1], regex.V1) else ""
-    return before + r"[^\p{L}\p{N}]*".join(words) + after
+    # A gap can hold emoji, as can a word, so an open-ended one would take minutes to try on a wall of them.
+    rest = "".join(rf"(?>[^\p{{L}}\p{{N}}]{{0,{MAX_GAP_CHARS}}}?{word})" for word in words[1:])
+    return before + words[0] + rest + after
 
 
 def _plain(text: str) -> str:

@@ -107,3 +107,10 @@ async def test_letters_come_from_the_authors_text_alone(demo, demo_lines, rng):
 async def test_a_number_out_of_range_is_refused(teach, options):
     with pytest.raises(BadInput, match="whole number"):
         await (await teach("hi")).babble(**options)
+
+
+async def test_sentences_without_spaces_are_run_together_without_spaces(teach, rng):
+    brain = await teach("猫は庭で寝る", "犬は庭で走る")
+    paragraph = (await brain.babble(sentences=3, rng=rng)).text
+    assert paragraph.count("る。") == 3
+    assert " " not in paragraph + (await brain.letters(2, length=60, rng=rng)).text
