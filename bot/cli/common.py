@@ -177,6 +177,13 @@ async def lines_typed(prompt: str = "") -> AsyncIterator[str]:
 async def _line_typed() -> str:
     line: Future[str] = Future()
     line.set_running_or_notify_cancel()
+
+    def read() -> None:
+        try:
+            line.set_result(sys.stdin.readline())
+        except OSError as error:
+            line.set_exception(error)
+
     # A daemon, unlike the loop's own threads, does not hold up the exit after Ctrl-C.
-    Thread(target=lambda: line.set_result(sys.stdin.readline()), daemon=True).start()
+    Thread(target=read, daemon=True).start()
     return await asyncio.wrap_future(line)

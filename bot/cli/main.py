@@ -49,6 +49,10 @@ class Subcommands(click.Group):
             _fail(ctx, f"{error.format_message()} See: {name} --help", error.exit_code)
         except BabbleError as error:
             _fail(ctx, str(error), EXIT_CONFIG if isinstance(error, ConfigError) else 1)
+        except BrokenPipeError:
+            raise  # As after `| head`, which click ends quietly.
+        except OSError as error:
+            _fail(ctx, f"Input or output failed: {error.strerror or type(error).__name__}.", 1)
 
 
 def _fail(ctx: click.Context, cause: str, status: int) -> None:
@@ -63,6 +67,7 @@ def cli() -> None:
 
 
 def main() -> None:
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # A supervisor may start us with it closed.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Pipes on Windows would otherwise use a code page.
             stream.reconfigure(encoding="utf-8-sig" if stream is sys.stdin else "utf-8", errors="replace")

@@ -277,3 +277,25 @@ def test_the_example_config_loads():
     Path("config.toml").write_bytes(example.read_bytes())
     learn(SAM)
     assert Path("babblebot.db").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and a shell")
+@pytest.mark.parametrize(
+    ("command", "status", "said"),
+    [
+        ("export > /dev/full", 1, "Error: Input or output failed: No space left on device.\n"),
+        ("reply 0> unreadable", 1, "Error: Input or output failed: Bad file descriptor.\n"),
+        ("reply <&-", 0, ""),
+        ("learn - <&-", 1, "Error: standard input: is empty\n"),
+    ],
+)
+def test_a_stream_that_fails_gets_one_line(demo, command, status, said):
+    shell = ["sh", "-c", f'"$0" -m bot {command}', sys.executable]
+    result = subprocess.run(shell, capture_output=True, text=True, timeout=60, check=False)
+    assert (result.returncode, result.stderr) == (status, said)
+
+
+def test_a_config_may_end_its_lines_with_carriage_returns():
+    Path("config.toml").write_bytes(b'# mine\rdatabase = "mine.db"\r')
+    learn(SAM)
+    assert Path("mine.db").exists()
