@@ -61,6 +61,10 @@ class Teaching(commands.Cog):
             raise BadInput("A voice is made from a file, so attach one.")
         if files and (voice or not text or is_admin(ctx.author)):
             require_admin(ctx, "Teaching me a file")
+            if text:  # Likely a name with `as` forgotten, which would put a whole book in the channel.
+                raise BadInput(
+                    f"With a file, use `{ctx.sign}learn` alone for this channel, or `{ctx.sign}learn as NAME`."
+                )
             await ctx.defer()
             await self._learn_files(ctx, await _voice_name(ctx, voice) if voice else None)
         elif text:

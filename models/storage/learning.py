@@ -68,6 +68,7 @@ async def _channel_ids(tx: Transaction, entries: Sequence[Entry]) -> dict[Identi
         ), message.parent_id
 
     latest = {(entry.message.server, entry.channel): entry for entry in entries}
+    latest |= {(entry.message.server, entry.channel): entry for entry in entries if entry.message.channel}
     wanted = {identity: (columns(entry), entry.is_import) for identity, entry in latest.items()}
     return await _register(tx, "channels", ("name", "name_key", "parent"), wanted)
 
@@ -77,7 +78,11 @@ async def _speaker_ids(tx: Transaction, entries: Sequence[Entry]) -> dict[Identi
         nickname = entry.message.nickname if entry.kind is Kind.MEMBER else None
         return str(entry.kind), *_named(entry.message.author), *_named(nickname)
 
-    latest = {(entry.message.server, entry.speaker): entry for entry in entries if entry.kind}
+    def fullness(entry: Entry) -> tuple[bool, bool]:
+        return bool(entry.message.author), bool(entry.message.nickname)
+
+    credited = (entry for entry in entries if entry.kind)
+    latest = {(entry.message.server, entry.speaker): entry for entry in sorted(credited, key=fullness)}
     wanted = {identity: (columns(entry), entry.is_import) for identity, entry in latest.items()}
     return await _register(tx, "speakers", ("kind", "name", "name_key", "nickname", "nickname_key"), wanted)
 

@@ -85,3 +85,11 @@ async def test_a_file_cannot_credit_a_member_or_teach_another_channel(world):
 @pytest.mark.parametrize("name", ["", "x" * 51, "<@123456789012345678>", "https://example.com"])
 async def test_a_voice_needs_a_plain_name(world, name):
     assert "A voice needs a name" in await world.ask(world.admin, f"!learn as {name}", attachments=BOOK)
+
+
+async def test_a_file_with_stray_words_is_not_guessed_at(world):
+    answer = await world.ask(
+        world.admin, "!learn Jane Austen", attachments=[("emma.txt", b"Emma was handsome.")]
+    )
+    assert "!learn as NAME" in answer
+    assert not await world.stored()

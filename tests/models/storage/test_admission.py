@@ -230,3 +230,9 @@ async def test_a_member_erased_by_name_does_not_come_back_in_a_file_without_ids(
     await stored.forget(Erasure(SERVER, author="sam"))
     copy = Message("red fox", SERVER, author="Sam", fingerprint=1, origin=Origin.FILE)
     assert await stored.learn_many([copy], asked_at=now() + 1) == {Outcome.ERASED: 1}
+
+
+async def test_a_batch_keeps_a_name_that_only_some_of_its_messages_give(stored):
+    await stored.learn_many([heard("a", 1, channel="general", nickname="Sammy"), heard("b", 2, author=None)])
+    assert [channel.name for channel in await stored.channels(SERVER)] == ["general"]
+    assert await stored.speakers(Scope(SERVER)) == [Speaker(Kind.MEMBER, "sam", SAM, "Sammy", 2)]
