@@ -62,9 +62,7 @@ class Teaching(commands.Cog):
         if files and (voice or not text or is_admin(ctx.author)):
             require_admin(ctx, "Teaching me a file")
             if text:  # Likely a name with `as` forgotten, which would put a whole book in the channel.
-                raise BadInput(
-                    f"With a file, use `{ctx.sign}learn` alone for this channel, or `{ctx.sign}learn as NAME`."
-                )
+                raise BadInput(f"With a file, use `{ctx.sign}learn` alone, or `{ctx.sign}learn as NAME`.")
             await ctx.defer()
             await self._learn_files(ctx, await _voice_name(ctx, voice) if voice else None)
         elif text:

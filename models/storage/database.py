@@ -14,7 +14,7 @@ from typing import Any, Protocol
 from models.errors import StorageError
 
 Row = Sequence[Any]
-Indexed = tuple[int, int, int, list[int]]  # A message's id, shelf, speaker and grams.
+Indexed = dict[int, list[int]]  # The grams of stored messages, by their ids.
 
 ROWS = re.compile(r"rows\(\? AS ([\w, ]+)\)")
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
@@ -30,7 +30,7 @@ class Transaction(Reader, Protocol):
     async def insert(self, table: str, rows: Sequence[Row]) -> None:
         """Adds many whole rows."""
 
-    async def insert_places(self, messages: Sequence[Indexed]) -> None:
+    async def insert_places(self, grams: Indexed) -> None:
         """Adds a row of `places` for each gram. That is most of the work of learning."""
 
 

@@ -29,7 +29,7 @@ async def store(
     async with database.transaction() as tx:
         records = await admission.look_up(tx, entries)
         verdict = await asyncio.to_thread(admission.judge, entries, records, asked_at)
-        indexed = await _add(tx, verdict.admitted) if verdict.admitted else []
+        indexed = await _add(tx, verdict.admitted) if verdict.admitted else {}
         if verdict.replaced:
             await erasing.doom(tx, erasing.Where("m.id IN ?", verdict.replaced))
         await erasing.bury(tx, verdict.tombstones)
@@ -38,7 +38,7 @@ async def store(
     return bool(verdict.replaced)
 
 
-async def _add(tx: Transaction, entries: Sequence[Entry]) -> list[Indexed]:
+async def _add(tx: Transaction, entries: Sequence[Entry]) -> Indexed:
     channels = await _channel_ids(tx, entries)
     speaker_ids = await _speaker_ids(tx, entries)
     shelves = await _shelve(tx, [channels[entry.message.server, entry.channel] for entry in entries])
@@ -46,7 +46,7 @@ async def _add(tx: Transaction, entries: Sequence[Entry]) -> list[Indexed]:
     ids = await state.take_numbers(tx, "messages", len(entries))
     await tx.insert("messages", list(map(_message_row, ids, shelves, speakers, entries)))
     await counts.adjust(tx, Counter(zip(shelves, speakers, strict=True)))
-    return list(zip(ids, shelves, speakers, (entry.grams for entry in entries), strict=True))
+    return {id: entry.grams for id, entry in zip(ids, entries, strict=True)}
 
 
 def _message_row(id: int, shelf: int, speaker: int, entry: Entry) -> Row:

@@ -122,13 +122,12 @@ async def _is_sound(reader: Reader, shelf: int) -> bool:
         return True  # The janitor is clearing it.
     due = 0
     for ids in await _message_pages(reader, shelf):
-        indexed = await _indexed(reader, ids)
-        places = [(shelf, gram, id, speaker) for id, _, speaker, grams in indexed for gram in grams]
+        places = [(gram, id) for id, grams in (await _indexed(reader, ids)).items() for gram in grams]
         due += len(places)
         [(found,)] = await reader.fetch(
-            """SELECT COUNT(*) FROM rows(? AS shelf, gram, message, speaker) AS due CROSS JOIN places p
-               WHERE p.shelf = due.shelf AND p.gram = due.gram AND p.message = due.message
-                 AND p.speaker = due.speaker""",
+            """SELECT COUNT(*) FROM rows(? AS gram, message) AS due CROSS JOIN messages m CROSS JOIN places p
+               WHERE m.id = due.message AND p.shelf = m.shelf AND p.gram = due.gram
+                 AND p.message = due.message AND p.speaker = m.speaker""",
             places,
         )
         if found != len(places):
@@ -142,10 +141,10 @@ async def _message_pages(reader: Reader, shelf: int) -> list[list[int]]:
     return [ids[start : start + PAGE] for start in range(0, len(ids), PAGE)]
 
 
-async def _indexed(reader: Reader, ids: list[int]) -> list[Indexed]:
-    def index(rows: Sequence[Row]) -> list[Indexed]:
+async def _indexed(reader: Reader, ids: list[int]) -> Indexed:
+    def index(rows: Sequence[Row]) -> Indexed:
         codes = Codes()
-        return [(id, shelf, speaker, grams_of(text, lot, codes)) for id, shelf, speaker, lot, text in rows]
+        return {id: grams_of(text, lot, codes) for id, lot, text in rows}
 
-    rows = await reader.fetch("SELECT id, shelf, speaker, lot, text FROM messages WHERE id IN ?", ids)
+    rows = await reader.fetch("SELECT id, lot, text FROM messages WHERE id IN ?", ids)
     return await asyncio.to_thread(index, rows)

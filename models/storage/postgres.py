@@ -5,7 +5,7 @@ import re
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from functools import lru_cache
-from itertools import chain, count, repeat
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -48,20 +48,13 @@ class Connection:
         if rows:
             await self.raw.copy_records_to_table(table, records=rows)
 
-    async def insert_places(self, messages: Sequence[Indexed]) -> None:
-        def columns() -> list[list[int]]:
-            ids, shelves, speakers, grams = zip(*messages, strict=True)
-            sizes = list(map(len, grams))
-            runs = [*(map(repeat, column, sizes) for column in (ids, shelves, speakers)), grams]
-            return [list(chain.from_iterable(column)) for column in runs]
-
-        if not messages:
-            return
+    async def insert_places(self, grams: Indexed) -> None:
         await self.execute(
-            """INSERT INTO places SELECT shelf, gram, id, speaker
-               FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[])
-               AS new(id, shelf, speaker, gram) ORDER BY 1, 2""",
-            *await asyncio.to_thread(columns),
+            """INSERT INTO places SELECT m.shelf, gram, m.id, m.speaker
+               FROM unnest(?::bigint[], ?::text[]) AS new(id, grams) JOIN messages m ON m.id = new.id,
+               unnest(new.grams::bigint[]) AS gram ORDER BY 1, 2""",
+            list(grams),
+            [f"{{{','.join(map(str, own))}}}" for own in grams.values()],
         )
 
 

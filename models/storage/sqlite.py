@@ -76,12 +76,13 @@ class Connection:
                 await self.raw.execute_fetchall(_insert_sql(table, len(rows[0]), size), values)
             done += size
 
-    async def insert_places(self, messages: Sequence[Indexed]) -> None:
+    async def insert_places(self, grams: Indexed) -> None:
         # SQLite unpacks these without the GIL, so Python can prepare the next batch meanwhile.
         await self.execute(
             """INSERT OR FAIL INTO places SELECT m.shelf, gram.value, m.id, m.speaker
-               FROM rows(? AS id, shelf, speaker, grams) AS m, json_each(m.grams) AS gram""",
-            list(messages),
+               FROM json_each(?) AS new CROSS JOIN messages m CROSS JOIN json_each(new.value) AS gram
+               WHERE m.id = CAST(new.key AS INTEGER)""",
+            json.dumps(grams),
         )
 
 
