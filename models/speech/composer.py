@@ -35,7 +35,7 @@ ROUNDS = (
     Round(8, 4, 3, -0.3, 0.62),
     Round(8, 4, 3, -1.5, 0.5),
     Round(16, 5, 2, -3.0, 0.4),
-    Round(80, 12, 1, -inf, -inf),
+    Round(24, 6, 1, -inf, -inf),
 )
 SLACK = 3.0  # A topic or a style is worth a rougher joint.
 MEDIAN_WORDS = 11.5
@@ -43,6 +43,7 @@ LENGTH_SPREAD = 0.3
 LUCK = 0.5
 STYLE_LUCK = 12.0  # A style sets lines far apart, and a quiet author's best would otherwise always win.
 STYLE_SAMPLE = 20
+READ_WHOLE = 100  # Messages. With so few, every possible splice counts.
 RETRY_COST = 100.0
 FINALISTS = 40
 
@@ -84,18 +85,22 @@ class Composer:
 
     async def compose(self, given: Sequence[Line] = ()) -> Line | None:
         """The best sentence from the given seeds, or from random ones. None if nothing can be said."""
-        least_sample = STYLE_SAMPLE if self._wish.style else 0
         for round in ROUNDS:
             is_last = round is ROUNDS[-1]
             lines = list(given)
             if not given or is_last or self._wish.authors:
-                lines += self.pool.add(await self._corpus.sample(max(round.sample, least_sample), self._rng))
+                lines += self.pool.add(await self._corpus.sample(self._sample_size(round), self._rng))
             seeds = self._next_seeds(given if self._wish.start else lines, round.seeds)
             self.pool.add(await self._partners(seeds, round.context))
             self._consider(splices(seeds, self.pool.lines, loose=is_last))
             if line := await self._flawless(round):
                 return line
         return self._least_flawed(given or self.pool.lines)
+
+    def _sample_size(self, round: Round) -> int:
+        if round is ROUNDS[-1] and self._corpus.size <= READ_WHOLE:
+            return READ_WHOLE
+        return max(round.sample, STYLE_SAMPLE if self._wish.style else 0)
 
     def _next_seeds(self, lines: Iterable[Line], amount: int) -> list[Line]:
         def promise(line: Line) -> float:

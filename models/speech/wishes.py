@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import accumulate, repeat
 from math import sqrt
 from operator import or_
@@ -41,15 +42,16 @@ class Granter:
         self._needs = len(wish.words) + len(wish.authors)
         self.needs = NEED * self._needs  # What meeting them all scores.
         self._has_bits = bool(self._needs or wish.topics)
-        self._topic_bits = {topic: 1 << at for at, topic in enumerate(wish.topics, self._needs)}
-        self._speaker_bits: dict[int, int] = {}
+        topic_bits = {topic: 1 << at for at, topic in enumerate(wish.topics, self._needs)}
+        speaker_bits: dict[int, int] = {}
         for at, speakers in enumerate(wish.authors, len(wish.words)):
             for speaker in speakers:
-                self._speaker_bits[speaker] = self._speaker_bits.get(speaker, 0) | 1 << at
-        self._word_bits = Memo(self._bits_of_word)
-        self._bits = Memo(self._running_bits)
-        self._styles = Memo(self._running_style)
-        self._worths = Memo(self._worth_of)
+                speaker_bits[speaker] = speaker_bits.get(speaker, 0) | 1 << at
+        # Methods here would make a cycle, and leave every line for the garbage collector's long pauses.
+        self._word_bits = Memo(partial(_bits_of_word, wish.words, topic_bits))
+        self._bits = Memo(partial(_running_bits, self._word_bits, speaker_bits))
+        self._styles = Memo(partial(_running_style, wish.style))
+        self._worths = Memo(partial(_worth_of, self._needs, list(wish.topics.values())))
 
     def of_line(self, line: Line) -> float:
         met = self._bits[line][0][-1] if self._has_bits else 0
@@ -80,25 +82,28 @@ class Granter:
         needs, topics = self._worths[met]
         return needs + topics / sqrt(length) + STYLE * min(typicality(style, length), 1)
 
-    def _worth_of(self, met: int) -> tuple[float, float]:
-        needs = (met % (1 << self._needs)).bit_count()
-        topics = sum(self._wish.topics[topic] for topic, bit in self._topic_bits.items() if met & bit)
-        return NEED * needs, TOPIC * topics
 
-    def _bits_of_word(self, state: str) -> int:
-        bits = self._topic_bits.get(state if state.isascii() and state.isalnum() else stem(state), 0)
-        for at, word in enumerate(self._wish.words):
-            bits |= is_form_of(state, word) << at
-        return bits
+def _worth_of(needs: int, topics: Sequence[float], met: int) -> tuple[float, float]:
+    worth = sum(worth for at, worth in enumerate(topics, needs) if met >> at & 1)
+    return NEED * (met % (1 << needs)).bit_count(), TOPIC * worth
 
-    def _running_bits(self, line: Line) -> tuple[list[int], list[int]]:
-        """The bits met before each place, and from each place on."""
-        bits = list(map(self._word_bits.__getitem__, line.states))
-        if self._speaker_bits:
-            speakers = (self._speaker_bits.get(source.speaker, 0) for source in line.sources)
-            bits = list(map(or_, bits, speakers))
-        return list(accumulate(bits, or_, initial=0)), list(accumulate(reversed(bits), or_, initial=0))[::-1]
 
-    def _running_style(self, line: Line) -> list[float]:
-        weights = map(self._wish.style.get, map(hash, line.words), repeat(0.0))
-        return list(accumulate(weights, initial=0.0))
+def _bits_of_word(words: Sequence[str], topic_bits: Mapping[str, int], state: str) -> int:
+    bits = topic_bits.get(state if state.isascii() and state.isalnum() else stem(state), 0)
+    for at, word in enumerate(words):
+        bits |= is_form_of(state, word) << at
+    return bits
+
+
+def _running_bits(
+    word_bits: Mapping[str, int], speaker_bits: Mapping[int, int], line: Line
+) -> tuple[list[int], list[int]]:
+    """The bits met before each place, and from each place on."""
+    bits = list(map(word_bits.__getitem__, line.states))
+    if speaker_bits:
+        bits = list(map(or_, bits, (speaker_bits.get(source.speaker, 0) for source in line.sources)))
+    return list(accumulate(bits, or_, initial=0)), list(accumulate(reversed(bits), or_, initial=0))[::-1]
+
+
+def _running_style(style: Mapping[int, float], line: Line) -> list[float]:
+    return list(accumulate(map(style.get, map(hash, line.words), repeat(0.0)), initial=0.0))

@@ -17,6 +17,7 @@ from models.text.cleaning import clean, is_command
 
 BATCH_MESSAGES = 4_096
 BATCH_CHARS = 400_000
+KEPT_CODES = 20_000
 
 _numbers = attrgetter(
     "server",
@@ -70,11 +71,12 @@ class Batches:
 
     def __init__(self, messages: Iterable[Message]) -> None:
         self._remaining = map(checked, messages)
+        self._codes = Codes()
         self._upcoming: asyncio.Task[list[Entry]] | None = None
 
     def read_ahead(self) -> asyncio.Task[list[Entry]]:
         self._upcoming = self._upcoming or asyncio.create_task(
-            asyncio.to_thread(_next_batch, self._remaining)
+            asyncio.to_thread(_next_batch, self._remaining, self._codes)
         )
         return self._upcoming
 
@@ -89,7 +91,7 @@ class Batches:
             await asyncio.gather(self._upcoming, return_exceptions=True)
 
 
-def _next_batch(messages: Iterator[Message]) -> list[Entry]:
+def _next_batch(messages: Iterator[Message], codes: Codes) -> list[Entry]:
     """As many messages as make one short transaction."""
     batch, size = [], 0
     for message in islice(messages, BATCH_MESSAGES):
@@ -97,11 +99,12 @@ def _next_batch(messages: Iterator[Message]) -> list[Entry]:
         size += len(message.text)
         if size > BATCH_CHARS:
             break
-    return prepare(batch)
+    if len(codes) > KEPT_CODES:
+        codes.clear()
+    return prepare(batch, codes)
 
 
-def prepare(messages: Iterable[Message]) -> list[Entry]:
-    codes = Codes()
+def prepare(messages: Iterable[Message], codes: Codes) -> list[Entry]:
     name_key, speaker_key = cache(keys.name_key), cache(keys.named_speaker_key)
 
     def entry(message: Message) -> Entry:

@@ -77,11 +77,11 @@ class Connection:
             done += size
 
     async def insert_places(self, grams: Indexed) -> None:
-        # SQLite unpacks these without the GIL, so Python can prepare the next batch meanwhile.
+        # SQLite unpacks and sorts these without the GIL, so Python can prepare the next batch meanwhile.
         await self.execute(
             """INSERT OR FAIL INTO places SELECT m.shelf, gram.value, m.id, m.speaker
                FROM json_each(?) AS new CROSS JOIN messages m CROSS JOIN json_each(new.value) AS gram
-               WHERE m.id = CAST(new.key AS INTEGER)""",
+               WHERE m.id = CAST(new.key AS INTEGER) ORDER BY 1, 2""",
             json.dumps(grams),
         )
 

@@ -9,6 +9,7 @@ from models.message import Message, Outcome
 from models.storage import learning
 from models.storage.database import Database
 from models.storage.entries import prepare
+from models.storage.grams import Codes
 
 GROUP_SIZE = 500
 MAX_WAITING = 20_000
@@ -66,7 +67,7 @@ class Writer:
                         request.outcome.set_result(outcome)
 
     async def _commit(self, group: Sequence[Request]) -> list[Outcome]:
-        entries = await asyncio.to_thread(prepare, [request.message for request in group])
+        entries = await asyncio.to_thread(prepare, [request.message for request in group], Codes())
         for entry, request in zip(entries, group, strict=True):
             entry.edit_only = request.edit_only
         if await learning.store(self._database, entries):
