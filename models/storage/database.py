@@ -14,7 +14,7 @@ from typing import Any, Protocol
 from models.errors import StorageError
 
 Row = Sequence[Any]
-Indexed = dict[int, list[int]]  # The grams of stored messages, by their ids.
+Indexed = dict[int, str]  # The grams of stored messages, each list in JSON, by their ids.
 
 ROWS = re.compile(r"rows\(\? AS ([\w, ]+)\)")
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))

@@ -38,7 +38,7 @@ class Entry:
     message: Message
     text: str
     lot: int
-    grams: list[int]
+    grams: str  # In JSON, made here to spare the transaction the work.
     key: int
     channel: int  # A key, as is `speaker`.
     speaker: int
@@ -122,7 +122,7 @@ def prepare(messages: Iterable[Message], codes: Codes) -> list[Entry]:
             message,
             text,
             lot,
-            grams_of(text, lot, codes),
+            str(grams_of(text, lot, codes)),
             message.id or -(message.fingerprint or secrets.randbits(62) + 1),
             keys.VOICES if kind is Kind.VOICE else channel,
             speaker,

@@ -1,6 +1,7 @@
 """Whole-database jobs for an operator: checking the index, rebuilding it, and copying everything."""
 
 import asyncio
+import json
 import os
 import tempfile
 from collections.abc import Callable, Sequence
@@ -122,7 +123,8 @@ async def _is_sound(reader: Reader, shelf: int) -> bool:
         return True  # The janitor is clearing it.
     due = 0
     for ids in await _message_pages(reader, shelf):
-        places = [(gram, id) for id, grams in (await _indexed(reader, ids)).items() for gram in grams]
+        indexed = await _indexed(reader, ids)
+        places = [(gram, id) for id, grams in indexed.items() for gram in json.loads(grams)]
         due += len(places)
         [(found,)] = await reader.fetch(
             """SELECT COUNT(*) FROM rows(? AS gram, message) AS due CROSS JOIN messages m CROSS JOIN places p
@@ -144,7 +146,7 @@ async def _message_pages(reader: Reader, shelf: int) -> list[list[int]]:
 async def _indexed(reader: Reader, ids: list[int]) -> Indexed:
     def index(rows: Sequence[Row]) -> Indexed:
         codes = Codes()
-        return {id: grams_of(text, lot, codes) for id, lot, text in rows}
+        return {id: str(grams_of(text, lot, codes)) for id, lot, text in rows}
 
     rows = await reader.fetch("SELECT id, lot, text FROM messages WHERE id IN ?", ids)
     return await asyncio.to_thread(index, rows)

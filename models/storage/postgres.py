@@ -52,9 +52,9 @@ class Connection:
         await self.execute(
             """INSERT INTO places SELECT m.shelf, gram, m.id, m.speaker
                FROM unnest(?::bigint[], ?::text[]) AS new(id, grams) JOIN messages m ON m.id = new.id,
-               unnest(new.grams::bigint[]) AS gram ORDER BY 1, 2""",
+               unnest(translate(new.grams, '[]', '{}')::bigint[]) AS gram ORDER BY 1, 2""",
             list(grams),
-            [f"{{{','.join(map(str, own))}}}" for own in grams.values()],
+            list(grams.values()),
         )
 
 

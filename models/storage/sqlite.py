@@ -82,7 +82,7 @@ class Connection:
             """INSERT OR FAIL INTO places SELECT m.shelf, gram.value, m.id, m.speaker
                FROM json_each(?) AS new CROSS JOIN messages m CROSS JOIN json_each(new.value) AS gram
                WHERE m.id = CAST(new.key AS INTEGER) ORDER BY 1, 2""",
-            json.dumps(grams),
+            "{" + ",".join(f'"{id}":{own}' for id, own in grams.items()) + "}",
         )
 
 
