@@ -42,7 +42,7 @@ async def cast(ctx: Context, request: Request) -> Cast:
     """Raises unless there is text to draw on. Hidden text gets the same refusal as no text."""
     brain, server = ctx.bot.brain, ctx.server.id
     if ctx.command:  # A reply would only be waiting for its own prompt.
-        await brain.flush()
+        await brain.flush(ctx.place.chain)
     if not (request.members or request.names or request.channels or request.whole_server):
         return await _this_channel(ctx, " ".join(request.words))
     heard = await heard_in(brain, ctx.here)

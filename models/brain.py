@@ -124,9 +124,9 @@ class Brain:
                     progress(outcomes)
         return outcomes
 
-    async def flush(self, seconds: float = 1) -> None:
-        """Waits for the messages queued so far, but only briefly, since the database may be locked."""
-        await self._writer.flush(seconds)
+    async def flush(self, channel: int, seconds: float = 1) -> None:
+        """Waits for a channel's queued messages, but only briefly, since the database may be locked."""
+        await self._writer.flush(channel, seconds)
 
     @property
     def waiting(self) -> int:

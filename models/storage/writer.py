@@ -26,7 +26,7 @@ class Writer:
         self._database = database
         self._on_erasure = on_erasure
         self._waiting: list[Request] = []
-        self._newest: asyncio.Future[Outcome] | None = None
+        self._newest: dict[int | None, asyncio.Future[Outcome]] = {}  # By channel, until it is stored.
         self._task: asyncio.Task[None] | None = None
 
     @property
@@ -38,15 +38,19 @@ class Writer:
             raise StorageError("The database cannot keep up: too many messages are waiting to be stored.")
         request = Request(message, edit_only, asyncio.get_running_loop().create_future())
         self._waiting.append(request)
-        self._newest = request.outcome
+        self._newest[message.channel_id] = request.outcome
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._drain())
-        return await request.outcome
+        try:
+            return await request.outcome
+        finally:
+            if self._newest.get(message.channel_id) is request.outcome:
+                del self._newest[message.channel_id]
 
-    async def flush(self, seconds: float) -> None:
-        """Waits that long at most for what is queued now. The newest request is the last to be stored."""
-        if self._newest and not self._newest.done():
-            await asyncio.wait([self._newest], timeout=seconds)
+    async def flush(self, channel: int, seconds: float) -> None:
+        """Waits that long at most for what a channel has queued. Its newest is the last to be stored."""
+        if newest := self._newest.get(channel):
+            await asyncio.wait([newest], timeout=seconds)
 
     async def close(self) -> None:
         if self._task and not self._task.done():

@@ -95,9 +95,9 @@ async def test_speech_does_not_wait_out_a_lock(world, monkeypatch):
     async with Brain.open(world.path) as brain:
         with closing(sqlite3.connect(world.path, isolation_level=None)) as intruder:
             intruder.execute("BEGIN IMMEDIATE")
-            learning = asyncio.create_task(brain.learn("boats need water"))
+            learning = asyncio.create_task(brain.learn("boats need water", channel=7))
             await asyncio.sleep(0)
-            await brain.flush(0.01)
+            await brain.flush(7, 0.01)
             assert not learning.done()
-        await brain.flush(60)
+        await brain.flush(7, 60)
         assert await brain.size() == 1
