@@ -9,6 +9,7 @@ import click
 
 from bot.cli import common
 from bot.cli.speak import one_line
+from bot.wording import counted
 from models import BabbleError, Brain, Erasure, NothingLearned, Outcome, Scope
 from models.importing import Destination, learn_file
 from models.text.words import fold
@@ -122,8 +123,8 @@ class Conversation:
         erasure = Erasure(self.server, self.channel)
         if not (doomed := await self.brain.measure(erasure)):
             return "There is nothing to erase."
-        if not await common.agrees(f"Erase {common.messages(doomed)}?"):
+        if not await common.agrees(f"Erase {counted(doomed, 'message')}?"):
             return "Nothing was erased."
         erased = await self.brain.forget(erasure)
         await self.brain.tidy(scrub=True)
-        return f"Forgot {common.messages(erased)}."
+        return f"Forgot {counted(erased, 'message')}."

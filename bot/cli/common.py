@@ -154,10 +154,6 @@ def note(text: str) -> None:
     click.echo(printable(text), err=True)
 
 
-def messages(count: int) -> str:
-    return f"{count:,} message{'' if count == 1 else 's'}"
-
-
 async def agrees(question: str) -> bool:
     note(f"{question} This cannot be undone. [y/N]")
     return (await _line_typed()).strip().lower() in ("y", "yes")

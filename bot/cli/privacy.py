@@ -5,6 +5,7 @@ import json
 import click
 
 from bot.cli import common
+from bot.wording import counted
 from models import BadInput, Erasure
 from models.readers.json_lines import to_record
 
@@ -43,14 +44,14 @@ async def forget(
                 if await brain.size(scope)
                 else await common.why_empty(brain, scope)
             )
-        question = f"Erase {common.messages(doomed)}{' and block the phrase' if blocks else ''}?"
+        question = f"Erase {counted(doomed, 'message')}{' and block the phrase' if blocks else ''}?"
         if not yes and not await common.agrees(question):
             raise BadInput("Nothing was erased. Answer y, or pass --yes.")
         erased = await (brain.block(server, phrase or "") if blocks else brain.forget(erasure))
         await brain.tidy(scrub=True)
-        common.say(f"Forgot {common.messages(erased)}.{' The phrase is blocked.' if blocks else ''}")
+        common.say(f"Forgot {counted(erased, 'message')}.{' The phrase is blocked.' if blocks else ''}")
         if isinstance(author, int) and (left := await brain.measure(Erasure(None, author=author))):
-            common.note(f"That author still has {common.messages(left)} in other channels or servers.")
+            common.note(f"That author still has {counted(left, 'message')} in other channels or servers.")
 
 
 @click.command()
@@ -85,5 +86,5 @@ async def export(channel: int | str | None, author: int | str | None, server: in
             common.say(json.dumps(to_record(message), ensure_ascii=False))
             exported += 1
         common.note(
-            f"Exported {common.messages(exported)}." if exported else await common.why_empty(brain, scope)
+            f"Exported {counted(exported, 'message')}." if exported else await common.why_empty(brain, scope)
         )

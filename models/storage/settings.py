@@ -5,8 +5,6 @@ from typing import Any
 
 from models.storage.database import Database
 
-SERVER_WIDE = 0
-
 
 class Settings:
     def __init__(self, database: Database) -> None:
