@@ -1,7 +1,9 @@
 """Files in, plain messages out. One module a format; `formats` tells them apart."""
 
 from models.importing.readers.decoding import decode
+from models.importing.readers.format import NotSpeech
 from models.importing.readers.formats import find_files, read_messages, read_text
+from models.importing.readers.hints import Hints
 from models.importing.readers.source import Source
 
-__all__ = ["Source", "decode", "find_files", "read_messages", "read_text"]
+__all__ = ["Hints", "NotSpeech", "Source", "decode", "find_files", "read_messages", "read_text"]

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from models.errors import BadInput
 from models.importing.readers import (
+    archives,
     data_package,
     exporter_csv,
     exporter_json,
@@ -18,13 +19,14 @@ from models.importing.readers import (
     json_lines,
     markov_discord,
     plain_text,
+    writing,
 )
+from models.importing.readers.format import Format, NotSpeech
 from models.importing.readers.json_stream import UNKNOWN_FORMAT, open_json
 from models.importing.readers.source import Skip, Source, one_line
 from models.importing.readers.tables import find_header
 from models.message import Message
 
-_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _NOT_TEXT = {
     rb"%PDF-": "is a PDF; save its text as a .txt file",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|BM....\0\0|....ftyp(hei|avif)": "is an image",
@@ -76,9 +78,15 @@ def _read(source: Source) -> Iterator[Message]:
         if not data_package.is_unpacked_package(source.path):
             raise BadInput("is a folder with no files to learn")
         return data_package.read_folder(source, source.path.absolute())
-    if _first_bytes(source).startswith(_ZIP) and not source.is_gzipped:
-        return data_package.read_zip(source)
+    if archives.is_zip(source):
+        package = Format("a Discord data package", data_package.is_zipped_package, data_package.read_zip)
+        if found := _first_that_fits([package, *writing.ARCHIVES], source):
+            return found.read(source)
+        raise BadInput("is a zip file, but not a Discord data package with messages")
     _require_text(source)
+    source.format = "plain text"
+    if source.hints.layout:
+        return plain_text.read(source)
 
     if _JSON_ARRAY.match(source.head):
         return _read_array(source)
@@ -93,6 +101,11 @@ def _read(source: Source) -> Iterator[Message]:
     if find_header(source, data_package.COLUMNS):
         return data_package.read_loose(source)
 
+    if found := _first_that_fits(writing.TEXTS, source):
+        return found.read(source)
+    if _HTML.match(source.head):
+        raise BadInput("is a web page; export the chat as JSON, or save the text as a .txt file")
+
     # Anything passes for plain text, so here the name counts: data must not be learned as chat.
     if source.has_suffix(".jsonl", ".ndjson"):
         return json_lines.read(source)
@@ -101,6 +114,14 @@ def _read(source: Source) -> Iterator[Message]:
     if source.has_suffix(".csv", ".tsv") and re.match(r".*[,;\t]", source.head):
         raise BadInput("is a table, but has no header with Author, Date and Content")
     return plain_text.read(source)
+
+
+def _first_that_fits(formats: list[Format], source: Source) -> Format | None:
+    for candidate in formats:
+        if candidate.recognises(source):
+            source.format = candidate.name
+            return candidate
+    return None
 
 
 def _read_array(source: Source) -> Iterator[Message]:
@@ -122,30 +143,31 @@ def _require_text(source: Source) -> None:
     start = _first_bytes(source)
     for signature, complaint in _NOT_TEXT.items():
         if re.match(signature, start, re.DOTALL):
-            raise BadInput(complaint)
+            raise (NotSpeech if complaint == "is an image" else BadInput)(complaint)
     if not source.head:
         raise BadInput("is empty")
     if source.head.count("\0") > len(source.head) / 200:
-        raise BadInput("is not text")
-    if _HTML.match(source.head):
+        raise NotSpeech("is not text")
+    if _HTML.match(source.head) and "chatlog" in source.head:
         raise BadInput("is a web page; export the chat as JSON, or save the text as a .txt file")
 
 
 @contextmanager
 def _explaining(source: Source) -> Iterator[None]:
     """Turns a failure into BadInput that names the file, and closes the file however the reading ends."""
+    kind = BadInput
     try:
         yield
     except BadInput as error:
-        cause = str(error)
+        kind, cause = type(error), str(error)
     except (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile):
         cause = "is an archive that is damaged or cut short"
     except NotImplementedError:
-        cause = data_package.UNKNOWN_PACKING
+        cause = archives.UNKNOWN_PACKING
     except OSError as error:
         cause = f"cannot be read ({error.strerror or error})"
     else:
         return
     finally:
         source.close()  # An error's traceback keeps the readers alive, and with them their files.
-    raise BadInput(one_line(f"{source.name}: {cause}"))
+    raise kind(one_line(f"{source.name}: {cause}"))

@@ -14,6 +14,7 @@ from typing import IO, cast
 
 from models.errors import BadInput
 from models.importing.readers.decoding import encoding_of, telling_sample
+from models.importing.readers.hints import Hints
 from models.importing.readers.limits import MEGABYTE, Limits
 from models.importing.readers.streams import BLOCK_BYTES, View, buffered
 from models.text.cleaning import printable
@@ -46,9 +47,12 @@ class Source:
     opener: Callable[[], IO[bytes]]
     path: Path | None = None  # None for a member of an archive, or a temporary copy.
     limits: Limits = field(default_factory=Limits)
+    hints: Hints = field(default_factory=Hints)
+    format: str = ""  # What it was read as, such as "a WhatsApp chat". Set once reading has begun.
     skipped: Counter[Skip] = field(default_factory=Counter)
     notes: set[str] = field(default_factory=set)
     take_break: Callable[[], None] = lambda: None  # Called between pieces of work. It may wait, or raise.
+    zip_names: list[str] | None = None  # Kept by `archives.member_names`.
     _opened: set[IO[bytes]] = field(default_factory=set)
     # Not `cached_property`: in Python 3.11 all instances share its lock, which a paused reader would hold.
     _is_gzipped: bool | None = None
@@ -62,7 +66,9 @@ class Source:
 
     def member(self, name: str, opener: Callable[[], IO[bytes]], limits: Limits) -> "Source":
         """Another file that is read as a part of this one."""
-        return Source(name, opener, limits=limits, take_break=self.take_break, _opened=self._opened)
+        return Source(
+            name, opener, limits=limits, hints=self.hints, take_break=self.take_break, _opened=self._opened
+        )
 
     @contextmanager
     def calling(self, take_break: Callable[[], None]) -> Iterator[None]:
@@ -146,7 +152,7 @@ class Source:
         """The codec of its text. Raises BadInput if it is not text."""
         if self._encoding is None:
             with self.open_bytes() as stream:
-                self._encoding = encoding_of(telling_sample(stream))
+                self._encoding = self.hints.encoding or encoding_of(telling_sample(stream))
         return self._encoding
 
     @contextmanager
