@@ -1,12 +1,18 @@
 """Which channel the text of a Discord channel or thread is stored under."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import discord
 
+from models.text import fold
+
 ChannelOrThread = discord.abc.GuildChannel | discord.Thread
 
 HIDDEN_NAME = "___hidden___"  # What Discord calls a channel that the bot cannot view.
+
+_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +37,14 @@ def location_of(channel: ChannelOrThread) -> Location:
 
 def _name_of(channel: ChannelOrThread | None) -> str | None:
     return None if channel is None or channel.name == HIDDEN_NAME else channel.name
+
+
+def channels_called(typed: str, channels: Iterable[ChannelOrThread]) -> list[ChannelOrThread]:
+    """The channels with a name. Failing that, those that have it inside decoration, as "💬｜vent" does."""
+    wanted = fold(typed).removeprefix("#")
+    named = [(channel, fold(channel.name)) for channel in channels if channel.name != HIDDEN_NAME]
+    exact = [channel for channel, name in named if name == wanted]
+    return exact or [channel for channel, name in named if _WORD.findall(name) == _WORD.findall(wanted) != []]
 
 
 def parent_id_of(channel: ChannelOrThread) -> int | None:

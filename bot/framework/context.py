@@ -64,9 +64,7 @@ class Context(commands.Context["Babblebot"]):
         """Whether the bot may post an answer here."""
         if self.interaction or not isinstance(self.channel, ChannelOrThread):
             return True
-        return self.can(
-            "send_messages_in_threads" if isinstance(self.channel, discord.Thread) else "send_messages"
-        )
+        return may_post(self.channel, permissions_in(self.channel, self.server.me))
 
     async def settings(self) -> ServerSettings:
         """Returns this server's settings. Raises NoPrivateMessage in a DM."""
@@ -76,7 +74,8 @@ class Context(commands.Context["Babblebot"]):
         """Buys a slash command time. Unless `ephemeral`, everyone sees that the bot is thinking."""
         if self.interaction and not self.interaction.response.is_done():
             await super().defer(ephemeral=ephemeral)
-            self._is_deferred_in_public = not ephemeral
+            is_press = self.interaction.type is discord.InteractionType.component  # It shows no such line.
+            self._is_deferred_in_public = not (ephemeral or is_press)
 
     async def answer(
         self,
@@ -85,6 +84,7 @@ class Context(commands.Context["Babblebot"]):
         private: bool = False,
         view: discord.ui.View | None = None,
         file: discord.File | None = None,
+        shows_links: bool = False,
     ) -> discord.Message:
         """Posts the bot's own words. `private` hides them from others, in the slash form only."""
         options: dict[str, Any] = {"view": view, "file": file}
@@ -99,7 +99,7 @@ class Context(commands.Context["Babblebot"]):
                 return await self.author.send(fit(text), suppress_embeds=True, **options)
             if self._is_deferred_in_public:
                 await self._withdraw_defer(self.interaction)
-        post = await self.send(fit(text), ephemeral=private, suppress_embeds=True, **options)
+        post = await self.send(fit(text), ephemeral=private, suppress_embeds=not shows_links, **options)
         self._is_deferred_in_public = False
         return post
 
@@ -135,6 +135,11 @@ def permissions_in(channel: ChannelOrThread, member: discord.Member) -> discord.
     if isinstance(channel, discord.Thread) and channel.parent is None:
         return discord.Permissions.none()
     return channel.permissions_for(member)
+
+
+def may_post(channel: ChannelOrThread, granted: discord.Permissions) -> bool:
+    """Whether someone with these permissions in a channel or thread may post there."""
+    return granted.send_messages_in_threads if isinstance(channel, discord.Thread) else granted.send_messages
 
 
 def is_from_a_person(message: discord.Message) -> bool:

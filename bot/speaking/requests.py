@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from bot.framework.arguments import CHANNEL_MENTION, MEMBER_MENTION
-from models import CHAT_OPTIONS, JOINERS, BadInput
+from models import CHAT_OPTIONS, JOINERS, BadInput, Speaker
 
 LIKE_SOMEONE = re.compile(r"like\s+(?:(?:<@!?\d+>(?:[\s,+&]|and\b)*)+|me\W*\Z)", re.IGNORECASE)
 
@@ -18,6 +18,7 @@ _WORD_OPTION = re.compile(rf"(?<!\S)({_WORD_NAMES}):\s*(\S*)", re.IGNORECASE | r
 _TEXT_OPTION = re.compile(
     rf"""(?<!\S)((?a:{_TEXT_NAMES})):\s*(?:["“]([^"”]*)["”]|(.*))""", re.IGNORECASE | re.DOTALL
 )
+_BEFORE_A_MEMBER = re.compile(r"\A\s*(?:like|as)\s+(?=<@)", re.IGNORECASE)
 _MENTION = re.compile(f"{MEMBER_MENTION.pattern}|{CHANNEL_MENTION.pattern}")
 
 
@@ -29,8 +30,14 @@ class TypedRequest:
     channels: list[int | str] = field(default_factory=list)  # Ids, or names that Discord did not link.
     whole_server: bool = False
     names: list[str] = field(default_factory=list)  # The words after `as`: names first, then any others.
+    speakers: list[Speaker] = field(default_factory=list)  # Those whose names are looked up already.
     words: list[str] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)  # Keywords of `Request`.
+
+    @property
+    def is_imitation(self) -> bool:
+        """Whether it asks for anyone's style."""
+        return bool(self.members or self.names or self.speakers)
 
     def plus(self, member: int | None, channel: int | None, name: str) -> "TypedRequest":
         """Adds the sources that a slash command was given apart from its text."""
@@ -48,7 +55,7 @@ def parse_request(text: str, caller: int | None) -> TypedRequest:
     Mentions and options count wherever they stand, but `me`, `server` and `as` only before any other word.
     """
     request = mentions_in(text)
-    request.options, text = _take_options(text)
+    request.options, text = _take_options(_BEFORE_A_MEMBER.sub("", text))
     words = deque(_MENTION.sub(" ", text).split())
     while words:
         word = words[0].lower().removesuffix(",") or ","

@@ -3,17 +3,18 @@
 import asyncio
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import discord
 from discord import app_commands
 
-from bot.framework.channels import ChannelOrThread, location_of
+from bot.framework.channels import ChannelOrThread, channels_called, location_of
 from bot.framework.context import Context
 from bot.framework.turns import Turns
 from bot.framework.wording import escaped, listed
 from bot.settings import NO_IMITATION, ServerSettings
 from bot.speaking.audience import audible_channels
+from bot.speaking.names import take_names, with_implied_names
 from bot.speaking.requests import TypedRequest
 from models import (
     MAX_AUTHORS,
@@ -61,13 +62,14 @@ async def resolve_sources(ctx: Context, request: TypedRequest) -> Sources:
     Hidden text gets the same refusal as no text.
     """
     brain, server = ctx.bot.brain, ctx.server.id
-    if ctx.command:  # A reply would only be waiting for its own prompt.
+    if ctx.command or ctx.interaction:  # A reply would only be waiting for its own prompt.
         await brain.writer.flush(ctx.location.channel_id)
-    if not (request.members or request.names or request.channels or request.whole_server):
+    if not (request.is_imitation or request.channels or request.whole_server):
         return await _this_channel(ctx, " ".join(request.words))
     audible = await audible_channels(brain, ctx.here)
     named, leftover = await _named(ctx, audible, request.names) if request.names else ([], [])
-    authors = list(dict.fromkeys([*request.members, *(speaker.id or speaker for speaker in named)]))
+    speakers = [*request.speakers, *named]
+    authors = list(dict.fromkeys([*request.members, *(speaker.id or speaker for speaker in speakers)]))
     if len(authors) > MAX_AUTHORS:
         raise BadInput(f"I can blend up to {MAX_AUTHORS} people at once.")
 
@@ -82,6 +84,28 @@ async def resolve_sources(ctx: Context, request: TypedRequest) -> Sources:
         if not await brain.size(Scope(server, channels, [author])):
             raise NothingLearned(f"I have nothing from {labels[-1]} that I may use here.")
     return Sources(Scope(server, channels, authors), listed(labels), " ".join([*leftover, *request.words]))
+
+
+async def with_names_resolved(ctx: Context, request: TypedRequest) -> TypedRequest:
+    """For a command that takes no topic: makes sources of the words that name a speaker or a channel."""
+    if not request.words:
+        return request
+    audible = await audible_channels(ctx.bot.brain, ctx.here)
+    async with _looking_up.turn(ctx.server.id):
+        named, rest = await take_names(_names_in(ctx, audible), request.words)
+    request = replace(request, speakers=[*request.speakers, *named], words=rest)
+    for channel in channels_called(" ".join(rest), _channels(ctx.server, audible)):
+        return replace(request, channels=[*request.channels, channel.id], words=[])
+    return request
+
+
+async def with_styles_resolved(ctx: Context, request: TypedRequest) -> TypedRequest:
+    """For a command that takes a topic: makes sources of the words that can only be names."""
+    if len(request.words) < 2:
+        return request
+    audible = await audible_channels(ctx.bot.brain, ctx.here)
+    async with _looking_up.turn(ctx.server.id):
+        return await with_implied_names(_names_in(ctx, audible), request)
 
 
 def allows_imitation(settings: ServerSettings, member: int) -> bool:
@@ -175,10 +199,18 @@ async def _this_channel(ctx: Context, words: str) -> Sources:
     return Sources(scope, "", words)
 
 
+def _names_in(ctx: Context, audible: list[int]) -> Names:
+    return Names(ctx.bot.brain.directory, Scope(ctx.server.id, audible), ctx.author.id)
+
+
+def _channels(guild: discord.Guild, ids: list[int]) -> list[ChannelOrThread]:
+    return list(filter(None, map(guild.get_channel_or_thread, ids)))
+
+
 async def _named(ctx: Context, audible: list[int], words: list[str]) -> tuple[list[Speaker], Sequence[str]]:
-    names = Names(ctx.bot.brain.directory, Scope(ctx.server.id, audible), ctx.author.id)
+    names = _names_in(ctx, audible)
     async with _looking_up.turn(ctx.server.id):
-        named, leftover = await names.take(words)
+        named, leftover = await take_names(names, words)
     if not named:
         raise await _unknown_name(ctx, names, words)
     return named, leftover
@@ -200,7 +232,7 @@ async def _label(ctx: Context, author: int | Speaker, is_blocked: Callable[[str]
 
 def _channel_among(audible: list[int], guild: discord.Guild, wanted: int | str) -> int:
     if isinstance(wanted, str):
-        channel_ids = [channel.id for channel in guild.channels if fold(channel.name) == fold(wanted)]
+        channel_ids = [channel.id for channel in channels_called(wanted, _channels(guild, audible))]
     else:
         thread = guild.get_thread(wanted)
         channel_ids = [wanted, *([location_of(thread).channel_id] if thread else [])]
