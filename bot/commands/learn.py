@@ -1,4 +1,4 @@
-"""`learn` and `voices`: teaching the bot a line or a file on purpose."""
+"""`learn`: teaching the bot a line or a file on purpose."""
 
 import re
 from collections.abc import Callable
@@ -11,17 +11,16 @@ from discord.ext import commands
 from bot.client import Babblebot
 from bot.framework.checks import is_admin, require_admin
 from bot.framework.context import Context, command
-from bot.framework.wording import counted, escaped
+from bot.framework.wording import escaped
 from bot.learning import listening
 from bot.learning.uploads.uploader import MOST_REPORT_CHARS, Uploader
 from bot.settings import LEARN_IS_FOR_ADMINS
-from bot.speaking.sources import label_of, sayable
-from models import MAX_NAME_WORDS, BadInput, Kind, Origin, Outcome, Scope, StorageError
+from bot.speaking.sources import label_of
+from models import MAX_NAME_WORDS, BadInput, Kind, Origin, Outcome, StorageError
 from models.importing import Report
 from models.text import has_link_or_mention, printable
 
 MAX_VOICE_CHARS = 50  # More allows longer names, but fewer fit in a list.
-VOICES_LISTED = 25  # More lists more, but must fit in one post.
 
 _AS_NAME = re.compile(r"as(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
 _ANSWERS = {
@@ -38,7 +37,7 @@ _ANSWERS = {
 
 
 class Teaching(commands.Cog):
-    """The `learn` and `voices` commands."""
+    """The `learn` command."""
 
     def __init__(self, bot: Babblebot) -> None:
         self._uploader = Uploader(bot)
@@ -89,26 +88,6 @@ class Teaching(commands.Cog):
             await _learn_line(ctx, text)
         else:
             raise commands.UserInputError
-
-    @command()
-    @commands.guild_only()
-    async def voices(self, ctx: Context) -> None:
-        """List the voices that I can write in"""
-        await ctx.defer()
-        voices = await ctx.bot.brain.directory.speakers(Scope(ctx.server.id, [], voices=True))
-        if not voices:
-            await ctx.answer(
-                f"No voices yet. An admin can attach a text file to `{ctx.display_prefix}learn as NAME`."
-            )
-            return
-        is_blocked = await ctx.bot.brain.blocker(ctx.server.id)
-        lines = [
-            f"**{escaped(sayable(voice.name, is_blocked))}** ({counted(voice.messages, 'line')})"
-            for voice in voices[:VOICES_LISTED]
-        ]
-        if more := len(voices[VOICES_LISTED:]):
-            lines.append(f"…and {more:,} more, which `/babble as:` can find.")
-        await ctx.bot.gate.show(ctx, f"Voices for `{ctx.display_prefix}babble as NAME`:", lines)
 
     async def _learn_files(self, ctx: Context, voice: str | None) -> None:
         results = await self._uploader.learn(ctx, voice)

@@ -1,0 +1,40 @@
+"""`voices`: the list of a server's voices."""
+
+from discord.ext import commands
+
+from bot.client import Babblebot
+from bot.framework.context import Context, command
+from bot.framework.wording import counted, escaped
+from bot.speaking.sources import sayable
+from models import Scope
+
+VOICES_LISTED = 25  # More lists more, but must fit in one post.
+
+
+class Voices(commands.Cog):
+    """The `voices` command."""
+
+    @command()
+    @commands.guild_only()
+    async def voices(self, ctx: Context) -> None:
+        """List the voices that I can write in"""
+        await ctx.defer()
+        voices = await ctx.bot.brain.directory.speakers(Scope(ctx.server.id, [], voices=True))
+        if not voices:
+            await ctx.answer(
+                f"No voices yet. An admin can attach a text file to `{ctx.display_prefix}learn as NAME`."
+            )
+            return
+        is_blocked = await ctx.bot.brain.blocker(ctx.server.id)
+        lines = [
+            f"**{escaped(sayable(voice.name, is_blocked))}** ({counted(voice.messages, 'line')})"
+            for voice in voices[:VOICES_LISTED]
+        ]
+        if more := len(voices[VOICES_LISTED:]):
+            lines.append(f"…and {more:,} more, which `/babble as:` can find.")
+        await ctx.bot.gate.show(ctx, f"Voices for `{ctx.display_prefix}babble as NAME`:", lines)
+
+
+async def setup(bot: Babblebot) -> None:
+    """Adds this module's cog. The client calls it at start."""
+    await bot.add_cog(Voices())
