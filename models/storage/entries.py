@@ -158,9 +158,20 @@ def _text_of(message: Message) -> tuple[str, Outcome]:
     text = clean(message.text, keep_quotes=message.origin is Origin.PROSE)
     if not text:
         return "", Outcome.EMPTY
-    if message.origin is not Origin.PROSE and (is_command(text) or is_command(message.text)):
+    if _is_a_command(text, message.origin) or _is_a_command(message.text, message.origin):
         return "", Outcome.COMMAND
     return text, Outcome.LEARNED
+
+
+def _is_a_command(text: str, origin: Origin) -> bool:
+    """Whether text is an order to some bot. A sentence taught on purpose may open with ".NET" or "$HOME"."""
+    if origin is Origin.PROSE or not is_command(text):
+        return False
+    if origin not in (Origin.LEARN, Origin.SLASH):
+        return True
+    first, *rest = text.split(maxsplit=2)
+    is_a_sentence = len(rest) == 2 or (len(rest) == 1 and first.isupper())
+    return "!" in first or not is_a_sentence
 
 
 def _kind_of(message: Message) -> Kind | None:

@@ -20,6 +20,12 @@ async def test_a_line_is_stored_before_it_is_confirmed(world):
         ("", "It goes like this: `!learn some words`"),
         ("https://example.com ||secret||", "no words for me"),
         ("!play jazz", "looks like a bot command"),
+        ("m!play some cool jazz", "looks like a bot command"),
+        (".ban sam", "looks like a bot command"),
+        ("as Yoda do or do not", "A voice is made from a file"),
+        ("as yoda do or do not", "A voice is made from a file"),
+        ('as "Jane Austen"', "A voice is made from a file"),
+        ("as Alfred", "A voice is made from a file"),
     ],
 )
 async def test_what_is_not_learned_is_explained(world, text, answer):
@@ -27,9 +33,17 @@ async def test_what_is_not_learned_is_explained(world, text, answer):
     assert await world.stored() == []
 
 
-async def test_without_a_file_as_is_an_ordinary_word(world):
-    await world.teach(world.admin, "as soon as you can")
-    assert await world.stored() == ["as soon as you can"]
+async def test_a_sentence_may_open_with_a_sign(world):
+    lines = ["$HOME rocks", ".NET is a framework", ".gitignore is a file"]
+    await world.teach(world.alice, *lines[:2])
+    await world.slash(world.alice, "learn", text=lines[2])
+    assert await world.stored() == lines
+
+
+async def test_without_a_file_or_a_name_as_is_an_ordinary_word(world):
+    lines = ["As Yoda said, try", "as I'm sure you know", "as promised", "as soon as you can"]
+    await world.teach(world.admin, *lines)
+    assert await world.stored() == lines
     assert "No voices yet" in await world.ask(world.bob, "!voices")
 
 
