@@ -18,6 +18,7 @@ from models.statistics import Stats
 from models.storage.carry_over import Reset
 from models.storage.history import Expected
 from models.storage.restoring import Restore, restoring
+from models.storage.scores import Score, Vote
 
 __all__ = [
     "CHAT_OPTIONS",
@@ -47,10 +48,12 @@ __all__ = [
     "Reset",
     "Restore",
     "Scope",
+    "Score",
     "Speaker",
     "Stats",
     "StorageError",
     "StorageUnavailable",
+    "Vote",
     "count_characters",
     "count_ngrams",
     "markov_text",

@@ -57,7 +57,13 @@ class CarryOver:
             last_id = ids[-1]
 
     async def deletions(self) -> None:
-        """Erases the messages, old versions and channels that were deleted since."""
+        """Erases the messages, old versions and channels that were deleted since.
+
+        It also erases the scores that any erasure since has taken, even a reset that is going to be undone.
+        """
+        added = await self._added_past_erasures()
+        async with self.draft.transaction() as tx:
+            await erasing.erase_scores(tx, added)
         async for rows in maintenance.pages_of(self.current, "tombstones"):
             by_server = defaultdict(list)
             for row in rows:
@@ -69,7 +75,7 @@ class CarryOver:
                     await erasing.delete(tx, server, deleted)
                     await erasing.outdate(tx, server, edited)
                     await erasing.add_tombstones(tx, tombstones)
-        deleted_channels = [past for past in await self._added_past_erasures() if past.until == FOREVER]
+        deleted_channels = [past for past in added if past.until == FOREVER]
         await repeat(self.draft, deleted_channels)
 
     async def opt_outs(self) -> None:
@@ -94,8 +100,11 @@ class CarryOver:
                 )
 
     async def settings(self) -> None:
-        """Takes the settings. Jobs go on from where the backup had them, unless they have ended since."""
+        """Takes the settings and scores. Jobs go on from the backup's place, unless they have ended since."""
         await self._take_table("settings", replace=self.is_descendant)
+        await self._take_table("scores", replace=self.is_descendant)
+        async with self.draft.transaction() as tx:  # Each database may have opt-outs that the other lacks.
+            await tx.execute("DELETE FROM scores WHERE member IN (SELECT owner FROM opt_outs)")
         if not self.is_descendant:
             return
         select = "SELECT server, target, name FROM jobs"

@@ -56,7 +56,22 @@ async def erase(tx: Transaction, erasure: Erasure, at: int, *, for_good: bool = 
         for author, relearnable in authors
     ]
     await tx.insert("erasures", past_erasures)
+    await erase_scores(tx, past_erasures)
     return erased
+
+
+async def erase_scores(tx: Transaction, past_erasures: Sequence[PastErasure]) -> None:
+    """Erases the scores of each member, whole server or deleted channel that these erasures name."""
+    for past in past_erasures:
+        is_channel_reset = past.channel is not None and past.author is None and past.until != FOREVER
+        if is_channel_reset or past.since is not None:  # Those are about words, and a total has no time.
+            continue
+        where = Where("true") if past.server == EVERY_SERVER else Where("server = ?", past.server)
+        if past.author is not None:
+            where &= Where("member = ?", past.author)
+        if past.channel is not None:
+            where &= Where("channel = ?", past.channel)
+        await tx.execute(f"DELETE FROM scores WHERE {where.sql}", *where.arguments)
 
 
 async def mark_erased(tx: Transaction, where: Where) -> tuple[int, int]:
@@ -172,6 +187,7 @@ async def purge(tx: Transaction, server: int, at: int) -> int:
     erased, _ = await mark_erased(tx, await select(tx, Erasure(server)))
     for table in ("tombstones", "erasures", "blocks", "settings", "jobs", "uploads", "awaited_edits", "said"):
         await tx.execute(f"DELETE FROM {table} WHERE server = ?", server)
+    await tx.execute("DELETE FROM scores WHERE server = ?", server)
     await tx.execute("INSERT INTO purges VALUES (?, ?) ON CONFLICT DO NOTHING", server, at)
     await owe_scrub(tx)
     return erased

@@ -30,6 +30,7 @@ TABLES = {
     "jobs": "server, target, name",
     "uploads": "id",
     "awaited_edits": "key",
+    "scores": "server, channel, member",
     "purges": "server, purged_at",
     "said": "server, turn, message",
 }
