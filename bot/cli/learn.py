@@ -1,18 +1,18 @@
 """`babblebot learn`: files, folders and standard input."""
 
-import glob
-import os
 import shutil
 import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import AsyncExitStack, closing, contextmanager
-from itertools import chain
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import click
 
 from bot.cli.common import (
     NEEDS_CHANNEL_ID,
+    NameOrId,
     author_option,
     channel_option,
     db_option,
@@ -23,14 +23,19 @@ from bot.cli.common import (
     server_option,
 )
 from bot.cli.wildcards import expand_wildcards
+from bot.framework.wording import counted
 from models import BadInput, Brain
 from models.importing import (
     CheckedFile,
     Destination,
+    Hints,
+    NoSuchAuthor,
+    NotSpeech,
     Progress,
     Report,
     TemporaryCopy,
     check_file,
+    check_hints,
     find_files,
     learn_checked,
 )
@@ -39,48 +44,109 @@ _STANDARD_INPUT = "-"
 _WORTH_PROGRESS = 20_000  # Messages. Fewer are learned before anyone wonders.
 
 
+class _Input(NamedTuple):
+    file: Path | TemporaryCopy
+    name: str
+    is_from_folder: bool = False  # Found there, and not named by the user.
+
+
+@dataclass(slots=True)
+class _Results:
+    """What became of each file so far."""
+
+    reports: list[Report] = field(default_factory=list)
+    failures: int = 0
+    not_speech: int = 0
+    without_author: int = 0
+    nearest_miss: NoSuchAuthor | None = None  # Of the files without the author, the one that names most.
+
+    def add_refusal(self, error: BadInput, *, is_from_folder: bool) -> None:
+        """Counts a folder's file as skipped if it only holds nothing that is wanted. Prints other errors."""
+        if is_from_folder and isinstance(error, NotSpeech):
+            self.not_speech += 1
+        elif is_from_folder and isinstance(error, NoSuchAuthor):
+            self.without_author += 1
+            if not self.nearest_miss or len(error.authors) > len(self.nearest_miss.authors):
+                self.nearest_miss = error
+        else:
+            self.failures += 1
+            note(f"Error: {error}")
+
+    def conclude(self) -> None:
+        """Prints the total of several files, and exits with status 1 if anything went wrong."""
+        if any(report.unheard for report in self.reports):
+            note(NEEDS_CHANNEL_ID)
+        skips = {"with no speech": self.not_speech, "without that author": self.without_author}
+        skipped = ", ".join(f"{counted(amount, 'file')} {why}" for why, amount in skips.items() if amount)
+        tried = len(self.reports) + self.failures
+        if tried > 1 or skipped:
+            learned = sum(report.learned for report in self.reports)
+            total = f"In all: learned {learned:,} from {len(self.reports):,} of {counted(tried, 'file')}"
+            say(f"{total}; skipped: {skipped}." if skipped else f"{total}.")
+        if self.nearest_miss and not self.reports:  # The name is likely misspelt.
+            self.add_refusal(self.nearest_miss, is_from_folder=False)
+        if self.failures:
+            raise click.exceptions.Exit(1)
+
+
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...", callback=expand_wildcards)
 @channel_option
 @author_option
+@click.option("--only", type=NameOrId(), metavar="A", help="Take only this author's lines.")
+@click.option("--text-column", metavar="NAME", help="The column or JSON key that holds the text.")
+@click.option("--author-column", metavar="NAME", help="The column or JSON key that holds the author.")
+@click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1251. [default: detected]")
+@click.option(
+    "--as",
+    "layout",
+    type=click.Choice(["lines", "prose"], case_sensitive=False),
+    help="Read as plain text: one message a line, or sentences. [default: detected]",
+)
 @server_option
 @db_option
 @run_async
 async def learn(
-    files: tuple[str, ...], channel: int | str | None, author: int | str | None, server: int, db: str | None
+    files: tuple[str, ...],
+    channel: int | str | None,
+    author: int | str | None,
+    only: int | str | None,
+    text_column: str | None,
+    author_column: str | None,
+    encoding: str | None,
+    layout: Literal["lines", "prose"] | None,
+    server: int,
+    db: str | None,
 ) -> None:
-    """Learn books, text files, JSON Lines and chat exports.
+    """Learn chats, books, plays, subtitles, tables and plain text.
 
     A FILE may be a folder, or - for standard input. --channel overrides a file's channel, while --author
-    and --server fill in what it leaves open. A name as --author, with no channel, makes a voice.
+    and --server fill in what it leaves open. With no channel, --only or a name as --author makes a voice.
     """
-    destination = Destination(server, channel, author)
+    destination = Destination(server, channel, author, only=only)
+    hints = Hints(text_column, author_column, encoding, layout, in_terminal=True)
+    try:
+        check_hints(hints)
+    except BadInput as error:
+        raise click.UsageError(str(error)) from None
+
     brain: Brain | None = None
-    reports: list[Report] = []
-    failures = 0
+    results = _Results()
     async with AsyncExitStack() as stack:
-        for path, name in stack.enter_context(closing(_named_paths(files))):
+        for given in stack.enter_context(closing(_inputs(files))):
             try:
-                file = await check_file(path, destination, name=name)
+                file = await check_file(given.file, destination, name=given.name, hints=hints)
                 # Opened only now, so that a run of broken files creates no database.
                 brain = brain or await stack.enter_async_context(open_brain(db, create=True))
-                reports.append(await _learn_showing_progress(brain, file))
-                say(str(reports[-1]))
+                results.reports.append(await _learn_showing_progress(brain, file))
+                say(str(results.reports[-1]))
             except BadInput as error:
-                failures += 1
-                note(f"Error: {error}")
-
-    if any(report.unheard for report in reports):
-        note(NEEDS_CHANNEL_ID)
-    if len(reports) + failures > 1:
-        learned = sum(report.learned for report in reports)
-        say(f"In all: learned {learned:,} from {len(reports):,} of {len(reports) + failures:,} files.")
-    if failures:
-        raise click.exceptions.Exit(1)
+                results.add_refusal(error, is_from_folder=given.is_from_folder)
+    results.conclude()
 
 
-def _named_paths(arguments: Iterable[str]) -> Generator[tuple[Path | TemporaryCopy, str], None, None]:
-    for argument in chain.from_iterable(map(_expanded, arguments)):
+def _inputs(arguments: Iterable[str]) -> Generator[_Input, None, None]:
+    for argument in arguments:
         path = Path(argument)
         try:
             is_pipe = argument == _STANDARD_INPUT or path.is_fifo()
@@ -89,17 +155,10 @@ def _named_paths(arguments: Iterable[str]) -> Generator[tuple[Path | TemporaryCo
             is_pipe, found = False, []
         if is_pipe:
             with _saved_copy(argument) as copy:
-                yield copy, "standard input" if argument == _STANDARD_INPUT else argument
+                yield _Input(copy, "standard input" if argument == _STANDARD_INPUT else argument)
         else:
             for file in found or [path]:  # Checking the path itself will say why it gave nothing.
-                yield file, str(file)
-
-
-def _expanded(argument: str) -> list[str]:
-    """The paths that `*` and `?` match, which shells on Windows leave to us. Brackets are literal."""
-    if not ("*" in argument or "?" in argument) or os.path.lexists(argument):
-        return [argument]
-    return sorted(glob.glob(argument.replace("[", "[[]"))) or [argument]  # noqa: PTH207
+                yield _Input(file, str(file), is_from_folder=file != path)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """`learn`: teaching the bot a line or a file on purpose."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import suppress
 
 import discord
@@ -9,15 +9,16 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.client import Babblebot
-from bot.framework.checks import is_admin, require_admin
+from bot.framework.checks import Rank, is_admin, require_admin
 from bot.framework.context import Context, command
-from bot.framework.wording import escaped
+from bot.framework.views import confirm
 from bot.learning import listening
-from bot.learning.uploads.uploader import MOST_REPORT_CHARS, Uploader
+from bot.learning.uploads import wording
+from bot.learning.uploads.uploader import Uploader
 from bot.settings import LEARN_IS_FOR_ADMINS
 from bot.speaking.sources import label_of
-from models import MAX_NAME_WORDS, BadInput, Kind, Origin, Outcome, StorageError
-from models.importing import Report
+from models import MAX_NAME_WORDS, BadInput, Kind, Origin, Outcome, Scope, Speaker, StorageError
+from models.importing import NoSuchAuthor, Report
 from models.text import has_link_or_mention, printable
 
 MAX_VOICE_CHARS = 50  # More allows longer names, but fewer fit in a list.
@@ -70,8 +71,8 @@ class Teaching(commands.Cog):
     @app_commands.rename(voice="as")
     @app_commands.describe(
         text="A line to learn as yours",
-        file="Admins: a book or chat export to learn instead",
-        voice="Admins: make the file a voice with this name",
+        file="Admins: a book, chat or script to learn instead",
+        voice="Admins: make the file, or this person's lines in it, a voice",
     )
     async def learn(
         self, ctx: Context, *, text: str = "", file: discord.Attachment | None = None, voice: str = ""
@@ -103,19 +104,38 @@ class Teaching(commands.Cog):
             raise commands.UserInputError
 
     async def _learn_files(self, ctx: Context, voice: str | None) -> None:
-        results = await self._uploader.learn(ctx, voice)
+        files = ctx.message.attachments
+        results = await self._uploader.learn(ctx, files, voice, only=voice)
+        settled = [result for result in results if not isinstance(result, NoSuchAuthor)]
+        if settled:
+            is_all_refused = not any(isinstance(result, Report) for result in settled)
+            await ctx.answer(await _summary(ctx, settled, voice), private=is_all_refused)
+        misses = {
+            file: miss for file, miss in zip(files, results, strict=True) if isinstance(miss, NoSuchAuthor)
+        }
+        if voice and misses:
+            await self._offer_everyone(ctx, voice, misses)
+
+    async def _offer_everyone(
+        self, ctx: Context, voice: str, misses: dict[discord.Attachment, NoSuchAuthor]
+    ) -> None:
+        """Names the authors of the files in which the voice does not speak, and takes them all if told to."""
         is_blocked = await ctx.bot.brain.blocker(ctx.server.id)
-        lines = [
-            escaped(_without_blocked_name(str(result), is_blocked), MOST_REPORT_CHARS) for result in results
-        ]
-        if any(isinstance(result, Report) and result.learned for result in results):
-            lines.append(await _what_next(ctx, voice))
-        await ctx.answer("\n".join(lines), private=not any(isinstance(result, Report) for result in results))
+        lines = [wording.who_speaks(file.filename, miss, is_blocked) for file, miss in misses.items()]
+        question = (
+            f"Take everyone's lines for {label_of(Kind.VOICE, voice, is_blocked)}? For one person's, "
+            f"attach the file to `{ctx.display_prefix}learn as` with one of those names."
+        )
+        if confirmation := await confirm(ctx, wording.post_of(lines, question), rank=Rank.ADMIN):
+            results = await self._uploader.learn(ctx, list(misses), voice)
+            await confirmation.conclude(await _summary(ctx, results, voice))
 
 
-def _without_blocked_name(report: str, is_blocked: Callable[[str], bool]) -> str:
-    name, colon, rest = report.partition(": ")
-    return f"A file: {rest}" if colon and is_blocked(name) else report
+async def _summary(ctx: Context, results: Sequence[Report | BadInput], voice: str | None) -> str:
+    is_blocked = await ctx.bot.brain.blocker(ctx.server.id)
+    lines = [wording.result_line(result, is_blocked) for result in results]
+    has_learned = any(isinstance(result, Report) and result.learned for result in results)
+    return wording.post_of(lines, await _what_next(ctx, voice) if has_learned else "")
 
 
 async def _learn_line(ctx: Context, text: str) -> None:
@@ -158,6 +178,11 @@ async def _what_next(ctx: Context, voice: str | None) -> str:
         undo = f"`{ctx.display_prefix}reset` erases it, with the rest of this channel."
     if not voice:
         return f"Try `{ctx.display_prefix}babble`. {undo}"
+    if not await ctx.bot.brain.size(Scope(ctx.server.id, [], [Speaker(Kind.VOICE, voice)])):
+        return (
+            "That made no voice: I keep a Discord message in one place only, and these were stored or "
+            f"deleted already. Try `{ctx.display_prefix}babble @member`."
+        )
     label = label_of(Kind.VOICE, voice, await ctx.bot.brain.blocker(ctx.server.id))
     return (
         f"Anyone can now hear {label}, in any channel, "

@@ -1,16 +1,17 @@
 """Learning files. `learn_file` is the way in, and `readers` has one module for each format."""
 
 from models.importing.attachments import Allowance, OverLimit, learn_attachment
+from models.importing.authors import NoSuchAuthor
 from models.importing.files import (
     CheckedFile,
     Destination,
     Progress,
-    Report,
     check_file,
+    check_hints,
     learn_checked,
     learn_file,
 )
-from models.importing.readers import decode, find_files, read_text
+from models.importing.readers import Hints, NotSpeech, decode, find_files, read_text
 from models.importing.readers.json_lines import to_record
 from models.importing.readers.limits import (
     MAX_ATTACHMENT_BYTES,
@@ -20,6 +21,7 @@ from models.importing.readers.limits import (
     MEGABYTE,
 )
 from models.importing.readers.streams import TemporaryCopy
+from models.importing.reports import Report
 from models.message import MAX_MESSAGE_CHARS
 from models.storage.uploads import Upload
 
@@ -33,12 +35,16 @@ __all__ = [
     "Allowance",
     "CheckedFile",
     "Destination",
+    "Hints",
+    "NoSuchAuthor",
+    "NotSpeech",
     "OverLimit",
     "Progress",
     "Report",
     "TemporaryCopy",
     "Upload",
     "check_file",
+    "check_hints",
     "decode",
     "find_files",
     "learn_attachment",

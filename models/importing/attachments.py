@@ -1,17 +1,28 @@
 """Learns an attachment: within its server's limit, and in short steps that other servers can come between."""
 
+import asyncio
 from collections.abc import AsyncGenerator, Callable, Generator
-from contextlib import AbstractAsyncContextManager, aclosing
-from dataclasses import dataclass
+from contextlib import AbstractAsyncContextManager, aclosing, closing
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from models.errors import BabbleError, BadInput
-from models.importing.files import Destination, Reach, Report, placed_messages
-from models.importing.readers import Source, read_messages
+from models.importing.authors import NO_ONE, Selection, Tally, author_of
+from models.importing.files import (
+    Destination,
+    NamesOf,
+    Reach,
+    placed_messages,
+    report_on,
+    tallied_messages,
+    unwilling_members,
+)
+from models.importing.readers import Source
 from models.importing.readers.limits import ATTACHMENT_LIMITS, MEGABYTE
 from models.importing.readers.source import one_line
 from models.importing.readers.steps import Steps
 from models.importing.readers.streams import TemporaryCopy
+from models.importing.reports import Report
 from models.message import Message, now
 from models.storage.uploads import Upload, size_of
 
@@ -36,10 +47,16 @@ class Allowance:
 
 
 async def learn_attachment(
-    brain: "Brain", file: TemporaryCopy, name: str, destination: Destination, allowance: Allowance
+    brain: "Brain",
+    file: TemporaryCopy,
+    name: str,
+    destination: Destination,
+    allowance: Allowance,
+    names_of: NamesOf | None = None,
 ) -> Report:
     """Checks a file whole, then learns it. A server must have only one under way at a time.
 
+    `names_of` asks Discord for the names of the members who must be kept out of a voice.
     Raises BadInput having written nothing. After any other failure, part of the file may be stored.
     """
     writer = brain.uploads.writer(asked_at=now())
@@ -53,32 +70,43 @@ async def learn_attachment(
     )
 
     known = await _known_bytes(brain, source, destination, allowance) if used else 0
-    size = 0
-    async with aclosing(_batches(source, read_messages(source), allowance)) as batches:
+    size, tally = 0, Tally(destination.only)
+    async with aclosing(_batches(source, _likely_taken(source, tally), allowance)) as batches:
         async for batch in batches:
             size += _size(batch)
             if size - known > room:
                 raise BadInput(refusal)
 
-    async with aclosing(
-        _batches(source, placed_messages(source, destination, Reach()), allowance)
-    ) as batches:
+    # A channel may learn the unwilling, but a report that is posted in Discord gives no figures on them.
+    unwilling = await unwilling_members(brain, destination, tally, names_of)
+    selection = await asyncio.to_thread(tally.select, name, unwilling)
+    taken = Selection(selection.only, unwilling if destination.voice else NO_ONE)
+    reach = Reach()
+    messages = placed_messages(source, destination, reach, taken)
+    async with aclosing(_batches(source, messages, allowance)) as batches:
         async for batch in batches:
             async with allowance.turn():
                 await writer.write(batch)
             if writer.stored_bytes > room:  # Stored text can be longer, as it marks the breaks in Chinese.
                 raise OverLimit(refusal)
 
-    notes = [*([_IDS_NOTE] if writer.has_ids else []), *sorted(source.notes)]
-    return Report(name, writer.outcomes, source.skipped, notes=tuple(notes))
+    report = await asyncio.to_thread(report_on, source, writer.outcomes, reach, tally, selection)
+    return replace(report, notes=(_IDS_NOTE, *report.notes)) if writer.has_ids else report
+
+
+def _likely_taken(source: Source, tally: Tally) -> Generator[Message, None, None]:
+    """Tallies every message, and yields those that will count against the limit, as far as is known yet."""
+    with closing(tallied_messages(source, tally)) as messages:
+        for message in messages:
+            if not tally.counts or tally.is_wanted(author_of(message)):
+                yield message
 
 
 async def _known_bytes(brain: "Brain", source: Source, destination: Destination, allowance: Allowance) -> int:
     """The size of what the server already has of a file's start, as it does of a log that has grown."""
     size = 0
-    async with aclosing(
-        _batches(source, placed_messages(source, destination, Reach()), allowance)
-    ) as batches:
+    messages = placed_messages(source, destination, Reach())
+    async with aclosing(_batches(source, messages, allowance)) as batches:
         async for batch in batches:
             known = await brain.uploads.known(destination.server, batch)
             if not known:

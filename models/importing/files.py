@@ -2,27 +2,41 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Generator
+from collections.abc import Awaitable, Callable, Collection, Generator, Iterable
 from contextlib import aclosing, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from models.importing.readers import Source, read_messages
-from models.importing.readers.fingerprints import Fingerprints
-from models.importing.readers.limits import (
-    ATTACHMENT_LIMITS,
+from models.errors import BadInput
+from models.importing.authors import (
+    NO_ONE,
+    NoSuchAuthor,
+    PassedOver,
+    Selection,
+    Tally,
+    Unwilling,
+    author_of,
+    plain_name,
 )
+from models.importing.readers import Hints, Source, read_messages
+from models.importing.readers.fingerprints import Fingerprints
+from models.importing.readers.limits import ATTACHMENT_LIMITS
 from models.importing.readers.source import Skip, Stopped, one_line
 from models.importing.readers.steps import Steps
 from models.importing.readers.streams import TemporaryCopy
+from models.importing.reports import MOST_AUTHORS, Report
 from models.message import DEFAULT_CHANNEL, LOCAL, Message, Origin, Outcome, now
+from models.storage import unwilling
 from models.storage.keys import name_key
 
 if TYPE_CHECKING:
     from models.brain import Brain
 
 Progress = Callable[[int, int], None]  # Messages done, and messages in all.
+NamesOf = Callable[[Collection[int]], Awaitable[Iterable[str]]]  # What members with these ids are called now.
+
+NO_HINTS = Hints()
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +46,10 @@ class Destination:
     server: int = LOCAL  # For messages whose file names none.
     channel: str | int | None = None  # Overrides the file's.
     author: str | int | None = None  # For messages whose file names none.
-    voice: str | None = None  # Makes a voice of every message, whoever said it.
+    voice: str | None = None  # Makes a voice of every message that is taken, whoever said it.
+    # Takes one author's messages. With no channel they make a voice, which `voice` or `author` may name.
+    # A file that names no authors is refused, unless `voice` is given: then all of it is taken.
+    only: str | int | None = field(default=None, kw_only=True)
 
     # An attachment goes exactly where these say, whatever it claims about itself.
     upload_id: int | None = None
@@ -60,7 +77,7 @@ class Destination:
         before = message.fingerprint and _whereabouts(message)
         if self.upload_id:
             self._distrust(message)
-        if self.upload_id or message.server == LOCAL or (self.server and self.channel):
+        if self.upload_id or self.voice or message.server == LOCAL or (self.server and self.channel):
             message.server = self.server
         if self.upload_id or (self.channel and self.channel not in (message.channel_id, message.channel)):
             self._move_to_channel(message)
@@ -104,45 +121,14 @@ def _whereabouts(message: Message) -> tuple[object, ...]:
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
-    """What came of learning one file. As a string, it is the line that the user is shown."""
-
-    name: str
-    outcomes: Counter[Outcome]
-    left_out: Counter[Skip] = field(default_factory=Counter)  # By the reader, before the brain saw them.
-    servers: frozenset[int] = frozenset()  # Those the file chose, other than the destination's.
-    notes: tuple[str, ...] = ()
-    unheard: bool = False  # Some went to a server's channel that has no id, which Discord cannot reach.
-
-    @property
-    def learned(self) -> int:
-        """How many messages were learned."""
-        return self.outcomes[Outcome.LEARNED]
-
-    def __str__(self) -> str:
-        """One line: what was learned, what was skipped and why."""
-        learned = f"learned {self.learned:,} message{'' if self.learned == 1 else 's'}"
-        if len(self.servers) == 1:
-            learned += f" (the file names server {min(self.servers)})"
-        elif self.servers:
-            learned += f" (the file names {len(self.servers):,} servers)"
-        reasons = [
-            f"{reason} ({count:,})"
-            for reason, count in [*self.outcomes.most_common(), *self.left_out.most_common()]
-            if count and reason is not Outcome.LEARNED
-        ]
-        skipped = [f"skipped: {', '.join(reasons)}"] if reasons else []
-        return one_line(f"{self.name}: {'; '.join([learned, *skipped, *self.notes])}.")
-
-
-@dataclass(frozen=True, slots=True)
 class CheckedFile:
     """A file that was read to its end without a fault."""
 
     source: Source
     destination: Destination
-    size: int  # In messages.
+    size: int  # The number of messages to learn, give or take those of unwilling members.
     asked_at: int
+    tally: Tally
 
 
 @dataclass(slots=True)
@@ -151,6 +137,7 @@ class Reach:
 
     servers: set[int] = field(default_factory=set)
     unheard: bool = False
+    passed_over: Counter[PassedOver] = field(default_factory=Counter)
 
 
 async def learn_file(
@@ -159,31 +146,68 @@ async def learn_file(
     destination: Destination,
     *,
     name: str | None = None,
+    hints: Hints = NO_HINTS,
     progress: Progress | None = None,
 ) -> Report:
-    """Learns a file, or raises BadInput having written nothing. `name` is what its owner calls it."""
-    return await learn_checked(brain, await check_file(path, destination, name=name), progress=progress)
+    """Learns a file, or raises BadInput having written nothing. `name` is what its owner calls it.
+
+    The BadInput is NotSpeech for a picture or the like, and NoSuchAuthor if `destination.only` is not found.
+    """
+    file = await check_file(path, destination, name=name, hints=hints)
+    return await learn_checked(brain, file, progress=progress)
+
+
+def check_hints(hints: Hints) -> None:
+    """Raises BadInput for hints that no file could follow."""
+    if hints.layout not in (None, "lines", "prose"):
+        raise BadInput(f'A layout is "lines" or "prose", not {hints.layout!r}.')
+    columns = [column for column in (hints.text_column, hints.author_column) if column is not None]
+    if not all(column.strip() for column in columns):
+        raise BadInput("A column's name cannot be empty.")
+    if columns and hints.layout:
+        raise BadInput(f"A file that is read as {hints.layout} has no columns. Give one or the other.")
+    if hints.encoding is not None:
+        try:
+            "a".encode(hints.encoding)  # Unlike a look-up, this refuses codecs such as base64.
+        except (LookupError, ValueError):
+            raise BadInput(
+                f"There is no text encoding {hints.encoding!r}. Examples are utf-8, cp1251 and shift_jis."
+            ) from None
 
 
 async def check_file(
-    file: Path | TemporaryCopy, destination: Destination, *, name: str | None = None
+    file: Path | TemporaryCopy, destination: Destination, *, name: str | None = None, hints: Hints = NO_HINTS
 ) -> CheckedFile:
     """The first half of `learn_file`, which needs no database."""
+    check_hints(hints)
     asked_at = now()
     source = Source.at(file, name) if isinstance(file, Path) else Source(name or "the file", file.open)
+    source.hints = hints
     if destination.upload_id:
         source.limits = ATTACHMENT_LIMITS
-    size = 0
-    async with aclosing(Steps(source, read_messages(source))) as steps:
+    size, tally = 0, Tally(destination.only)
+    async with aclosing(Steps(source, tallied_messages(source, tally))) as steps:
         while not steps.finished:
             size += len(await steps.next())
-    return CheckedFile(source, destination, size, asked_at)
+
+    if destination.only is not None and tally.counts:
+        taken = tally.busiest(await asyncio.to_thread(tally.select, source.name))
+        size = sum(amount for _, amount in taken)
+        if not (destination.channel or destination.voice):
+            names = (destination.author, destination.only, taken[0][0])
+            destination = replace(destination, voice=next(one for one in names if isinstance(one, str)))
+    elif destination.only is not None and not destination.voice:
+        advice = ". To take all of it, give --author in place of --only" if hints.in_terminal else ""
+        raise NoSuchAuthor(one_line(f"{source.name}: names no authors, read as {source.format}{advice}"))
+    return CheckedFile(source, destination, size, asked_at, tally)
 
 
 async def learn_checked(brain: "Brain", file: CheckedFile, *, progress: Progress | None = None) -> Report:
     """The second half of `learn_file`."""
-    source, reach = file.source, Reach()
-    messages = placed_messages(source, await file.destination.resolved(brain), reach)
+    source, destination, reach = file.source, await file.destination.resolved(brain), Reach()
+    kept_out = await unwilling_members(brain, destination, file.tally) if destination.voice else NO_ONE
+    selection = await asyncio.to_thread(file.tally.select, source.name, kept_out)
+    messages = placed_messages(source, destination, reach, selection)
     task = asyncio.current_task()
 
     def stop_if_cancelled() -> None:
@@ -196,19 +220,77 @@ async def learn_checked(brain: "Brain", file: CheckedFile, *, progress: Progress
             asked_at=file.asked_at,
             progress=(lambda so_far: progress(so_far.total(), file.size)) if progress else None,
         )
-    elsewhere = frozenset(reach.servers - {file.destination.server})
-    notes = tuple(sorted(source.notes))
-    return Report(source.name, outcomes, source.skipped, elsewhere, notes, reach.unheard)
+    return replace(
+        await asyncio.to_thread(report_on, source, outcomes, reach, file.tally, selection),
+        servers=frozenset(reach.servers - {destination.server}),
+        voice=destination.voice,
+    )
 
 
-def placed_messages(source: Source, destination: Destination, reach: Reach) -> Generator[Message, None, None]:
-    """A file's messages, ready to learn. Records in `reach` where they go."""
+async def unwilling_members(
+    brain: "Brain", destination: Destination, tally: Tally, names_of: NamesOf | None = None
+) -> Unwilling:
+    """Those who opted out, are ignored or turned imitations off, by id and by every name known for them.
+
+    A choice made in the destination's server counts, or in one that the operator's file names. For a local
+    voice, the ids of every server's members count.
+    """
+    if not tally.counts:
+        return NO_ONE
+    servers = {destination.server} if destination.upload_id else {destination.server, *tally.servers}
+    ids = await unwilling.member_ids(brain._database, None if destination.server == LOCAL else servers)
+    if not ids:
+        return NO_ONE
+    names = await unwilling.stored_names(brain._database, servers, ids)
+    names += [name for one in tally.counts if one.id in ids for name in (one.name, one.nickname) if name]
+    if names_of:
+        names += await names_of(ids)
+    return Unwilling(frozenset(ids), await asyncio.to_thread(frozenset, map(plain_name, names)))
+
+
+def report_on(
+    source: Source, outcomes: Counter[Outcome], reach: Reach, tally: Tally, selection: Selection
+) -> Report:
+    """The report on a file that has been learned. It names the authors whom `selection` takes."""
+    authors = tuple(tally.busiest(selection)[:MOST_AUTHORS])
+    left_out: Counter[Skip | PassedOver] = Counter()
+    left_out.update(source.skipped)
+    left_out.update(reach.passed_over)
+    return Report(
+        source.name,
+        outcomes,
+        left_out,
+        notes=tuple(sorted(source.notes)),
+        unheard=reach.unheard,
+        format=source.format,
+        authors=authors,
+        only=None if selection.only is None else " and ".join(name for name, _ in authors),
+    )
+
+
+def tallied_messages(source: Source, tally: Tally) -> Generator[Message, None, None]:
+    """A file's messages, each counted in `tally`."""
+    with closing(read_messages(source)) as messages:
+        for message in messages:
+            tally.add(message)
+            yield message
+
+
+def placed_messages(
+    source: Source, destination: Destination, reach: Reach, selection: Selection | None = None
+) -> Generator[Message, None, None]:
+    """The messages that `selection` takes, ready to learn. Records in `reach` where they go."""
     fingerprints = Fingerprints()
     with closing(read_messages(source)) as messages:
         for message in messages:
+            objection = selection and selection.objection(author_of(message))
             destination.place(message)
+            # Also for one that is left out, so that no fingerprint depends on who is taken.
             if not (message.id or message.fingerprint):
                 message.fingerprint = fingerprints.next_for(message)
+            if objection:
+                reach.passed_over[objection] += 1
+                continue
             reach.servers.add(message.server)
             if message.server != LOCAL and not (message.channel_id or message.voice):
                 reach.unheard = True

@@ -1,6 +1,7 @@
 """Learning the files of one command. If the work is cut short, none of them is kept."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -13,12 +14,15 @@ from bot.framework.errors import log_failure
 from bot.framework.turns import Turns
 from bot.framework.wording import escaped
 from bot.learning.uploads.downloading import Downloads
+from bot.learning.uploads.member_names import names_of
 from bot.learning.uploads.recovery import Recovery
+from bot.learning.uploads.wording import MOST_REPORT_CHARS
 from models import BabbleError, BadInput, StorageError
 from models.importing import (
     MEGABYTE,
     Allowance,
     Destination,
+    NoSuchAuthor,
     OverLimit,
     Report,
     TemporaryCopy,
@@ -28,7 +32,6 @@ from models.importing import (
 
 # Each server with an upload under way holds a thread and a little memory. Beyond this many, servers wait.
 MOST_SERVERS = 32
-MOST_REPORT_CHARS = 300  # For each file. More tells more, but fewer files fit in one post.
 # How long the answer waits for a failing database. Less risks a second report after a restart.
 UNDO_SECONDS = 5
 
@@ -44,9 +47,25 @@ class Uploader:
         self._steps = Turns(at_once=1, most_waiting=1)  # More at once would only slow the event loop.
         self._tasks: set[asyncio.Task[object]] = set()
 
-    async def learn(self, ctx: Context, voice: str | None) -> list[Report | BadInput]:
-        """The report or the refusal of each attachment. After any other failure, nothing is kept."""
-        task = asyncio.create_task(self._learn_or_undo(ctx, voice))
+    async def learn(
+        self, ctx: Context, files: Sequence[discord.Attachment], voice: str | None, *, only: str | None = None
+    ) -> list[Report | BadInput]:
+        """The report or the refusal of each file. After any other failure, nothing of the command is kept.
+
+        `voice` and `only` are those of a `Destination`.
+        """
+        location = ctx.location
+        destination = Destination(
+            location.server,
+            location.channel_id,
+            voice=voice,
+            only=only,
+            upload_id=ctx.message.id,
+            channel_name=location.name,
+            parent_id=location.parent_id,
+            thread_id=location.thread_id,
+        )
+        task = asyncio.create_task(self._learn_or_undo(ctx, files, destination))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return await task
@@ -57,7 +76,9 @@ class Uploader:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    async def _learn_or_undo(self, ctx: Context, voice: str | None) -> list[Report | BadInput]:
+    async def _learn_or_undo(
+        self, ctx: Context, files: Sequence[discord.Attachment], destination: Destination
+    ) -> list[Report | BadInput]:
         brain = self._bot.brain
         upload = Upload(
             ctx.message.id, ctx.server.id, ctx.channel.id, not ctx.interaction, parent_id_of(ctx.here)
@@ -66,7 +87,7 @@ class Uploader:
         await brain.uploads.begin(upload)  # Before the queue, so that one which never starts is reported too.
         try:
             async with self._commands.turn(upload.server):
-                results = await self._learn_each(ctx, voice)
+                results = [await self._learn_one(ctx.server, file, destination) for file in files]
                 await brain.uploads.finish(upload)
                 return results
         except Exception as error:
@@ -80,28 +101,19 @@ class Uploader:
                 ) from None
             raise
 
-    async def _learn_each(self, ctx: Context, voice: str | None) -> list[Report | BadInput]:
-        location = ctx.location
-        destination = Destination(
-            location.server,
-            location.channel_id,
-            voice=voice,
-            upload_id=ctx.message.id,
-            channel_name=location.name,
-            parent_id=location.parent_id,
-            thread_id=location.thread_id,
-        )
-        limit_bytes = round(self._bot.config.upload_limit_mb * MEGABYTE)
-        allowance = Allowance(limit_bytes, partial(self._steps.step, location.server))
-        return [await self._learn_one(file, destination, allowance) for file in ctx.message.attachments]
-
     async def _learn_one(
-        self, attachment: discord.Attachment, destination: Destination, allowance: Allowance
+        self, guild: discord.Guild, attachment: discord.Attachment, destination: Destination
     ) -> Report | BadInput:
+        limit_bytes = round(self._bot.config.upload_limit_mb * MEGABYTE)
+        allowance = Allowance(limit_bytes, partial(self._steps.step, guild.id))
         copy = await asyncio.to_thread(TemporaryCopy)
         try:
-            await self._downloads.fetch(destination.server, attachment, copy)
-            return await learn_attachment(self._bot.brain, copy, attachment.filename, destination, allowance)
+            await self._downloads.fetch(guild.id, attachment, copy)
+            return await learn_attachment(
+                self._bot.brain, copy, attachment.filename, destination, allowance, partial(names_of, guild)
+            )
+        except NoSuchAuthor as refusal:
+            return NoSuchAuthor(str(refusal), refusal.authors, refusal.more)
         except BadInput as refusal:
             return BadInput(str(refusal))  # Without its traceback, which holds on to the file's text.
         finally:

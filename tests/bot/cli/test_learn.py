@@ -1,4 +1,5 @@
 import asyncio
+import json
 import sys
 import tempfile
 from pathlib import Path
@@ -32,7 +33,8 @@ def stored(server=0):
 
 def test_standard_input_is_learned_in_any_encoding():
     result = learn("-", "--channel", "kitchen", "--author", "ann", typed="crêpes today\r\n".encode("utf-16"))
-    assert (result.exit_code, result.stdout, result.stderr) == (0, "standard input: learned 1 message.\n", "")
+    assert (result.exit_code, result.stderr) == (0, "")
+    assert result.stdout.startswith("standard input: learned 1 message; read as ")
     assert stored() == [("kitchen", "ann", False, "crêpes today")]
 
 
@@ -70,7 +72,7 @@ def test_a_run_of_broken_files_creates_no_database():
 
 def test_a_long_import_shows_progress_on_standard_error():
     result = learn("-", typed="hello\n" * 20_000)
-    assert result.stdout == "standard input: learned 20,000 messages.\n"
+    assert result.stdout.startswith("standard input: learned 20,000 messages; ")
     assert result.stderr.endswith("20,000 of 20,000 messages\n")
 
 
@@ -119,3 +121,69 @@ def test_standard_input_is_never_saved_under_a_name(tmp_path, monkeypatch):
     learn("-", typed="a secret")
     assert seen == [[]] or sys.platform == "win32"  # There it has a name until its process ends.
     assert not list(folder.iterdir())
+
+
+def write_chat(name, *lines):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text("\n".join(json.dumps({"author": author, "text": text}) for author, text in lines))
+
+
+def test_only_makes_a_voice_unless_a_channel_is_given():
+    write_chat("chat.jsonl", ("ANN", "tea is ready"), ("Bob", "not for me"))
+    assert learn("chat.jsonl", "--only", "Ann").stdout.startswith(
+        "chat.jsonl: learned 1 message by ANN alone, as the voice Ann; skipped: by others (1); read as "
+    )
+    learn("chat.jsonl", "--only", "bob", "--channel", "kitchen")
+    assert set(stored()) == {(None, "Ann", True, "tea is ready"), ("kitchen", "Bob", False, "not for me")}
+
+
+def test_only_with_a_wrong_name_lists_the_authors_and_creates_no_database():
+    write_chat("chat.jsonl", ("Ann", "tea"), ("Bob\x1b[2J", "no"), ("Bob\x1b[2J", "never"))
+    Path("plain.txt").write_text("nobody said this")
+    result = learn("chat.jsonl", "plain.txt", "--only", "Cy")
+    first, second = result.stderr.splitlines()
+    assert first.endswith("Its authors are Bob, Ann")
+    assert "names no authors" in second and "--author" in second
+    assert result.exit_code == 1 and not Path("test.db").exists()
+
+
+def test_only_skips_the_files_of_a_folder_in_which_that_person_is_silent():
+    write_chat("acts/1.jsonl", ("Ann", "tea is ready"))
+    write_chat("acts/2.jsonl", ("Bob", "not for me"))
+    result = learn("acts", "--only", "Ann")
+    assert (result.exit_code, result.stderr) == (0, "")
+    assert result.stdout.endswith("skipped: 1 file without that author.\n")
+    result = learn("acts", "--only", "Anne")
+    assert result.exit_code == 1 and "Its authors are Ann" in result.stderr
+
+
+def test_a_picture_is_skipped_in_a_folder_and_refused_when_named():
+    write_chat("stuff/chat.jsonl", ("Ann", "tea is ready"))
+    Path("stuff/cat.png").write_bytes(b"\x89PNG\r\n")
+    result = learn("stuff")
+    assert (result.exit_code, result.stderr) == (0, "")
+    assert result.stdout.endswith("In all: learned 1 from 1 of 1 file; skipped: 1 file with no speech.\n")
+    result = learn("stuff/cat.png")
+    assert result.exit_code == 1 and "is an image" in result.stderr
+
+
+def test_the_encoding_and_the_layout_can_be_given():
+    learn("-", "--encoding", "koi8-r", typed="да".encode("koi8-r"))
+    learn("-", "--as", "lines", typed='{"text": "braces"}')
+    assert [text for *_, text in stored()] == ["да", '{"text": "braces"}']
+
+
+@pytest.mark.parametrize(
+    ("options", "error"),
+    [
+        (["--encoding", "klingon"], "no text encoding 'klingon'"),
+        (["--encoding", "base64"], "no text encoding"),
+        (["--encoding", ""], "no text encoding"),
+        (["--text-column", " "], "cannot be empty"),
+        (["--as", "lines", "--text-column", "body"], "has no columns"),
+        (["--as", "Ann"], "'lines', 'prose'"),
+    ],
+)
+def test_an_option_that_no_file_could_follow_is_refused_at_once(options, error):
+    result = learn("missing.txt", *options)
+    assert result.exit_code == 2 and error in result.stderr

@@ -49,9 +49,9 @@ async def test_without_a_file_or_a_name_as_is_an_ordinary_word(world):
 
 async def test_a_file_teaches_the_channel_until_its_message_is_deleted(world):
     upload = await world.say(world.admin, "!learn", attachments=BOOK)
-    assert world.last_post().content == (
-        "emma.txt: learned 2 messages.\nTry `!babble`. Deleting the message with the file unlearns it."
-    )
+    report, advice = world.last_post().content.splitlines()
+    assert report.startswith("emma.txt: learned 2 messages; read as ")
+    assert advice == "Try `!babble`. Deleting the message with the file unlearns it."
     assert " was " in await world.ask(world.bob, "!babble")
     await world.admin.delete(upload)
     assert await world.stored() == []

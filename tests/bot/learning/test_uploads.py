@@ -79,13 +79,20 @@ async def test_only_what_is_new_in_a_file_counts_against_the_limit(world):
     assert "learned 20 " in await world.ask(world.admin, "!learn", attachments=lines(100))
 
 
-async def test_reading_stops_at_the_limit(world, monkeypatch):
+@pytest.mark.parametrize("command", ["!learn", "!learn as Ann"])
+async def test_reading_stops_at_the_limit(world, monkeypatch, command):
     read, made = plain_text.read, []
     monkeypatch.setattr(plain_text, "read", lambda source: (made.append(1) or m for m in read(source)))
     bomb = [("bomb.gz", gzip.compress(b"the same line\n" * 500_000))]
-    assert REFUSED in await world.ask(world.admin, "!learn", attachments=bomb)
+    assert REFUSED in await world.ask(world.admin, command, attachments=bomb)
     assert len(made) == 110
     assert await world.stored() == []
+
+
+async def test_only_the_person_who_is_taken_counts_against_the_limit(world):
+    file = records(*({"author": "Cy" if n % 10 else "Ann", "text": f"line {n}"} for n in range(500)))
+    assert REFUSED in await world.ask(world.admin, "!learn as Cy", attachments=file)
+    assert "learned 50 " in await world.ask(world.admin, "!learn as Ann", attachments=file)
 
 
 async def test_text_that_grows_as_it_is_stored_cannot_pass_the_limit(world):
@@ -180,9 +187,9 @@ async def test_the_report_is_the_same_whatever_a_hidden_channel_holds(world, hid
     texts = ["a guess", "!play jazz", "a turnip"]
     file = records(*({"text": text, "id": id} for text, id in zip(texts, ids, strict=True)))
     for _ in range(2):
-        assert (await world.ask(world.admin, "!learn", attachments=file)).splitlines()[0] == (
+        assert (await world.ask(world.admin, "!learn", attachments=file)).startswith(
             "chat.jsonl: learned 1 message; skipped: bot commands (1), holding a blocked phrase (1); "
-            "that counts any that were already known or deleted."
+            "that counts any that were already known or deleted; read as "
         )
 
 

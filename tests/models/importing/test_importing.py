@@ -38,8 +38,8 @@ async def exported_from(brain, server=0):
 async def test_the_report_says_what_was_learned_and_what_was_skipped(brain, save):
     path = save(["same", "same", "!play jazz", "b" * (MAX_MESSAGE_CHARS + 1)])
     report = await learn_file(brain, path, Destination(), name="chat.txt")
-    assert str(report) == (
-        "chat.txt: learned 2 messages; skipped: bot commands (1), longer than 20,000 characters (1)."
+    assert str(report).startswith(
+        "chat.txt: learned 2 messages; skipped: bot commands (1), longer than 20,000 characters (1); read as "
     )
 
 

@@ -1,0 +1,178 @@
+"""Who speaks in a file, and whose lines are taken from it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from models.errors import BadInput
+from models.importing.readers.source import one_line
+from models.message import Message
+from models.text.normalizing import normalized
+from models.text.words import fold
+
+MOST_COUNTED = (
+    2_000  # The busiest authors of a file. More finds a rarer one by half a name, and costs memory.
+)
+MOST_OFFERED = 10  # Authors named when the wanted one is missing. More helps more, and makes a longer line.
+MAX_NAME_CHARS = 100  # What is kept of a name, since a file can make one megabytes long.
+_SHOWN_NAME_CHARS = 40
+
+_DISCRIMINATOR = re.compile(r"#\d{4}$")
+_NAME_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
+
+
+class PassedOver(StrEnum):
+    """Why a message was left out on account of its author."""
+
+    OTHERS = "by others"
+    UNWILLING = (
+        "by members who may not be imitated"  # One reason for all, so as to give nobody's choice away.
+    )
+
+
+class Author(NamedTuple):
+    """Someone as a file names them."""
+
+    name: str
+    nickname: str
+    id: int | None
+
+    @property
+    def label(self) -> str:
+        """What to call them in a report."""
+        label = one_line(self.name or self.nickname) or str(self.id)
+        return label if len(label) <= _SHOWN_NAME_CHARS else f"{label[: _SHOWN_NAME_CHARS - 1]}…"
+
+    def spellings(self) -> set[str]:
+        """Their names, each as `plain_name` gives it."""
+        return {plain_name(name) for name in (self.name, self.nickname) if name}
+
+    def is_called(self, wanted: str | int) -> bool:
+        """Whether they have an id, or a name as `plain_name` gives it."""
+        return wanted == self.id or wanted in self.spellings()
+
+
+NOBODY = Author("", "", None)
+
+
+def author_of(message: Message) -> Author:
+    """A message's author, or NOBODY."""
+    name, nickname = message.author or "", message.nickname or ""
+    return Author(name[:MAX_NAME_CHARS], nickname[:MAX_NAME_CHARS], message.author_id)
+
+
+def plain_name(name: str) -> str:
+    """A name without case or decoration, so that `@Ann_`, `~ ANN ✨` and `ann#1234` are all `ann`."""
+    folded = fold(normalized("NFKC", _DISCRIMINATOR.sub("", name[:MAX_NAME_CHARS])))
+    return " ".join(_NAME_WORD.findall(folded)) or folded.strip()
+
+
+@dataclass(frozen=True, slots=True)
+class Unwilling:
+    """The members whose lines go into no voice."""
+
+    ids: frozenset[int] = frozenset()
+    names: frozenset[str] = frozenset()  # Each as `plain_name` gives it.
+
+    def includes(self, author: Author) -> bool:
+        """Whether an author has the id or any name of one of them."""
+        return author.id in self.ids or bool(self.names and self.names & author.spellings())
+
+
+NO_ONE = Unwilling()
+
+
+class NoSuchAuthor(BadInput):
+    """The person asked for does not speak in a file. `authors` names the busiest of those who do."""
+
+    def __init__(self, text: str, authors: Iterable[str] = (), more: int = 0) -> None:
+        super().__init__(one_line(text))
+        self.authors = tuple(authors)
+        self.more = more  # At least so many others speak too.
+
+
+class Selection:
+    """Which of a file's messages to take: those of `only`, if given, and never those of the `unwilling`."""
+
+    def __init__(self, only: str | int | None = None, unwilling: Unwilling = NO_ONE) -> None:
+        self.only = plain_name(only) if isinstance(only, str) else only
+        self.unwilling = unwilling
+        self.objection: Callable[[Author], PassedOver | None] = lru_cache(MOST_COUNTED)(self._objection)
+
+    def _objection(self, author: Author) -> PassedOver | None:
+        if self.only is not None and not author.is_called(self.only):
+            return PassedOver.OTHERS
+        return PassedOver.UNWILLING if self.unwilling.includes(author) else None
+
+
+class Tally:
+    """Counts a file's messages by author, in flat memory. It never loses count of the `wanted` one."""
+
+    def __init__(self, wanted: str | int | None = None) -> None:
+        self.counts: Counter[Author] = Counter()
+        self.servers: set[int] = set()  # Those that the file names.
+        self._wanted = wanted
+        self._by_whole_name = Selection(wanted)
+
+    def add(self, message: Message) -> None:
+        """Counts one message."""
+        self.servers.add(message.server)
+        author = author_of(message)
+        if author != NOBODY:
+            self.counts[author] += 1
+        if len(self.counts) > 2 * MOST_COUNTED:
+            ranked = sorted(self.counts.most_common(), key=lambda item: not self.is_wanted(item[0]))
+            self.counts = Counter(dict(ranked[:MOST_COUNTED]))
+
+    def is_wanted(self, author: Author) -> bool:
+        """Whether an author has the wanted id or whole name. Everyone is wanted if no one is asked for."""
+        return not self._by_whole_name.objection(author)
+
+    def busiest(self, selection: Selection) -> list[tuple[str, int]]:
+        """The names of those whom a selection takes, with their numbers of messages, busiest first."""
+        by_label: Counter[str] = Counter()
+        for author, amount in self.counts.items():
+            if not selection.objection(author):
+                by_label[author.label] += amount
+        return by_label.most_common()
+
+    def select(self, file_name: str, unwilling: Unwilling = NO_ONE) -> Selection:
+        """The selection of the wanted author, whom part of a name finds if it fits nobody else.
+
+        Raises NoSuchAuthor, or BadInput if every line that it would take is by someone unwilling.
+        """
+        everyone = Selection(None, unwilling)
+        if self._wanted is None or not self.counts:
+            selection = everyone
+        elif any(map(self.is_wanted, self.counts)):
+            selection = Selection(self._wanted, unwilling)
+        elif whole_name := self._completed_name():
+            selection = Selection(whole_name, unwilling)
+        elif names := [name for name, _ in self.busiest(everyone)]:
+            offered, more = names[:MOST_OFFERED], len(names[MOST_OFFERED:])
+            raise NoSuchAuthor(
+                f"{file_name}: has no author who is clearly {self._wanted}. "
+                f"Its authors are {', '.join(offered)}{' and others' if more else ''}",
+                offered,
+                more,
+            )
+        else:
+            selection = everyone
+        if self._wanted is not None and self.counts and not self.busiest(selection):
+            raise BadInput(one_line(f"{file_name}: those lines are {PassedOver.UNWILLING}"))
+        return selection
+
+    def _completed_name(self) -> str | None:
+        """The one name in the file that holds the wanted one as whole words, as "ann smith" does "ann"."""
+        part = f" {self._by_whole_name.only} "
+        names = set()
+        for author in self.counts:
+            if fitting := [name for name in author.spellings() if part in f" {name} "]:
+                names.add(min(fitting))
+        return names.pop() if len(names) == 1 else None
