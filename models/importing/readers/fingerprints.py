@@ -25,6 +25,8 @@ class DatedMessage(Message):
     """A message with a date but no id."""
 
     date: str = ""  # As the file spells it. Locales differ too much for it to be parsed.
+    original: str | None = None  # Stands for `text`, if the reader made that in a way that may change.
+    author_varies: bool = False  # A later export may call the same author something else.
 
 
 class Fingerprints:
@@ -40,7 +42,11 @@ class Fingerprints:
         """Returns the fingerprint of the file's next message."""
         author = str(message.author or message.author_id or "").casefold()
         place = f"@{author}" if message.voice else f"#{message.channel_id or message.channel}".casefold()
-        said = _normalised(f"{place}\0{author}\0{message.text}\0")
+        text = message.text
+        if isinstance(message, DatedMessage):
+            text = message.original or text
+            author = "" if message.author_varies else author
+        said = _normalised(f"{place}\0{author}\0{text}\0")
         if isinstance(message, DatedMessage) and message.date:
             # Needs nothing that came before its date, so exports that start at different times agree.
             hashed = blake2b(self._dated(said, message.date).encode(), digest_size=8)
