@@ -28,7 +28,7 @@ from models.storage.conditions import messages_in
 from models.storage.corpus import Corpus
 from models.storage.database import Database
 from models.storage.directory import Directory
-from models.storage.engines import open_database
+from models.storage.engines import key_from, open_database
 from models.storage.history import History
 from models.storage.journal import Journal
 from models.storage.pending import Pending
@@ -74,13 +74,23 @@ class Brain:
 
     @classmethod
     async def connect(
-        cls, location: str | Path = ":memory:", *, create: bool = True, progress: Progress | None = None
+        cls,
+        location: str | Path = ":memory:",
+        *,
+        create: bool = True,
+        key: str | None = None,
+        allow_plain: bool = False,
+        progress: Progress | None = None,
     ) -> Self:
         """Opens a SQLite file or a postgresql:// URL. The caller must `close` it.
 
         A database in an older format is upgraded first. `progress` takes the lines that would be logged.
+        `key` encrypts a new file and opens an encrypted one. With a key, any other database is refused,
+        unless `allow_plain` is set.
         """
-        database = await open_database(location, create=create, progress=progress)
+        database = await open_database(
+            location, create=create, key=await key_from(key), allow_plain=allow_plain, progress=progress
+        )
         brain = cls(database)
         try:
             await brain.pending.load()
@@ -96,10 +106,18 @@ class Brain:
     @classmethod
     @asynccontextmanager
     async def open(
-        cls, location: str | Path = ":memory:", *, create: bool = True, progress: Progress | None = None
+        cls,
+        location: str | Path = ":memory:",
+        *,
+        create: bool = True,
+        key: str | None = None,
+        allow_plain: bool = False,
+        progress: Progress | None = None,
     ) -> AsyncIterator[Self]:
         """As `connect`, for the length of an `async with` block."""
-        brain = await cls.connect(location, create=create, progress=progress)
+        brain = await cls.connect(
+            location, create=create, key=key, allow_plain=allow_plain, progress=progress
+        )
         try:
             yield brain
         finally:

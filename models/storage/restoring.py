@@ -5,7 +5,7 @@ The work is done on a copy of the backup, which takes the database's place in on
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from models.storage import carry_over, maintenance, scratch
 from models.storage import sqlite_files as files
 from models.storage.carry_over import CarryOver, Reset
 from models.storage.database import Damaged, Database, InUse, is_postgres
-from models.storage.engines import open_database
+from models.storage.encryption import Key
+from models.storage.engines import key_from, open_database
 from models.storage.locks import Lock
 from models.storage.upgrading import Progress
 
@@ -77,16 +78,22 @@ class Restore:
 
 
 @asynccontextmanager
-async def restoring(location: str | Path, backup: Path, progress: Progress) -> AsyncIterator[Restore]:
-    """Prepares a restore, and keeps every other process out until the block ends. Raises BabbleError."""
+async def restoring(
+    location: str | Path, backup: Path, progress: Progress, *, key: str | None = None
+) -> AsyncIterator[Restore]:
+    """Prepares a restore, and keeps every other process out until the block ends. Raises BabbleError.
+
+    `key` is that of the backup, and of the database too unless that is PostgreSQL.
+    """
+    file_key = await key_from(key)
     path = None if is_postgres(location) else await asyncio.to_thread(files.full_path, location)
-    backup = await asyncio.to_thread(_checked, backup, path)
+    backup = await asyncio.to_thread(_checked, backup, path, file_key)
     async with AsyncExitStack() as stack:
         if path:
             lock = Lock(files.restore_lock_of(path))
-            await asyncio.to_thread(_take_alone, path, lock)
+            await asyncio.to_thread(_take_alone, path, file_key, lock)
             stack.push_async_callback(asyncio.to_thread, lock.remove)
-        current = await _open_current(location, path, progress)
+        current = await _open_current(location, path, file_key if path else None, progress)
         if current:
             stack.push_async_callback(current.close)
 
@@ -94,7 +101,7 @@ async def restoring(location: str | Path, backup: Path, progress: Progress) -> A
         assert beside
         await asyncio.to_thread(scratch.remove_abandoned, beside)
         folder = await stack.enter_async_context(scratch.folder_beside(beside, beside))
-        draft = await _open_draft(backup, folder / "backup", progress)
+        draft = await _open_draft(backup, folder / "backup", file_key, progress)
         stack.push_async_callback(draft.close)
 
         restore = Restore(draft, current, path)
@@ -109,14 +116,14 @@ async def restoring(location: str | Path, backup: Path, progress: Progress) -> A
         yield restore
 
 
-def _checked(backup: Path, database: Path | None) -> Path:
+def _checked(backup: Path, database: Path | None, key: Key | None) -> Path:
     backup = files.full_path(backup)
     if not backup.exists():
         raise BadInput(f"There is no backup at {backup}.")
     if database and database.exists() and backup.samefile(database):
         raise BadInput(f"{backup} is the database itself. Name a backup of it.")
     try:
-        files.require_ours(backup, allow_empty=False)
+        files.require_ours(backup, key, allow_empty=False)
     except StorageError as error:
         raise BadInput(f"{backup} is no backup that can be restored. {error}") from None
     return backup
@@ -126,32 +133,36 @@ def _holds_data(path: Path) -> bool:
     return path.exists() and path.stat().st_size > 0
 
 
-def _take_alone(path: Path, lock: Lock) -> None:
+def _take_alone(path: Path, key: Key | None, lock: Lock) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if not lock.try_acquire():
         raise InUse(str(path))
     try:
         if path.is_file():
-            files.require_unused(path)
+            with suppress(Damaged):  # A wrong key must not pass for damage, which a restore replaces.
+                files.require_ours(path, key, allow_empty=True)
+            files.require_unused(path, key)
     except StorageError:
         lock.remove()
         raise
 
 
-async def _open_current(location: str | Path, path: Path | None, progress: Progress) -> Database | None:
+async def _open_current(
+    location: str | Path, path: Path | None, key: Key | None, progress: Progress
+) -> Database | None:
     if path and not await asyncio.to_thread(_holds_data, path):
         return None
     try:
-        return await open_database(location, create=True, alone=True, progress=progress)
+        return await open_database(location, create=True, key=key, alone=True, progress=progress)
     except Damaged:
         return None
 
 
-async def _open_draft(backup: Path, path: Path, progress: Progress) -> Database:
+async def _open_draft(backup: Path, path: Path, key: Key | None, progress: Progress) -> Database:
     try:
-        await asyncio.to_thread(files.copy_sound, backup, path)
+        await asyncio.to_thread(files.copy_sound, backup, path, key)
     except Damaged:
         raise BadInput(f"{backup} is damaged, so nothing was restored. Try another backup.") from None
     return await open_database(
-        path, create=False, progress=lambda line: progress(line.replace(str(path), "the backup"))
+        path, create=False, key=key, progress=lambda line: progress(line.replace(str(path), "the backup"))
     )

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import sqlite3
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,7 @@ from models.errors import StorageError
 from models.storage import disk
 from models.storage import sqlite_files as files
 from models.storage.database import ROWS, Indexed, Row, closed
+from models.storage.encryption import Key
 from models.storage.locks import Lock
 
 MEMORY = ":memory:"
@@ -102,9 +104,11 @@ class Connection:
 class SQLite:
     """A `Database`, whose docstrings say what each method does."""
 
-    def __init__(self, path: Path | None, writer: Connection) -> None:
+    def __init__(self, path: Path | None, key: Key | None, writer: Connection) -> None:
         self.location = str(path or MEMORY)
         self.side_files = self._path = path
+        self.is_scrubbing = False
+        self._key = key
         self._writer = writer
         self._writing = asyncio.Lock()
         # Before 3.51.3, a checkpoint that races another process's write can corrupt the file (SQLite's
@@ -116,10 +120,10 @@ class SQLite:
         self._readers: list[Connection] = []
 
     @classmethod
-    async def open(cls, location: str | Path, *, create: bool, alone: bool) -> Self:
+    async def open(cls, location: str | Path, key: Key | None, *, create: bool, alone: bool) -> Self:
         """Connects, without upgrading. `alone` is for a restore. Raises StorageError."""
-        path = None if location == MEMORY else await asyncio.to_thread(files.claim, location, create)
-        database = cls(path, await _connect(path))
+        path = None if location == MEMORY else await asyncio.to_thread(files.claim, location, key, create)
+        database = cls(path, key, await _connect(path, key))
         try:
             await database._prepare()
             if path and not alone:  # Only now, when a restore that is starting would see this connection.
@@ -135,7 +139,7 @@ class SQLite:
             await self._patiently(f"PRAGMA {pragma}")
         await self.format_version()
         for _ in range(READERS if self._path else 0):
-            self._readers.append(await _connect(self._path))
+            self._readers.append(await _connect(self._path, self._key))
             await self._readers[-1].execute(f"PRAGMA cache_size = -{READER_CACHE_KB}")
 
     async def format_version(self) -> int:
@@ -216,7 +220,7 @@ class SQLite:
             async with self._writing:
                 yield self._writer
             return
-        reader = await _connect(self._path)
+        reader = await _connect(self._path, self._key)
         try:
             await reader.execute("BEGIN")
             yield reader
@@ -250,14 +254,28 @@ class SQLite:
     async def scrub(self) -> None:
         async with self._sole_writer():
             await self.require_room_to_scrub()
-            await self._patiently("VACUUM")
+            self.is_scrubbing = True
+            try:
+                await (self._vacuum_encrypted() if self._key else self._patiently("VACUUM"))
+            finally:
+                self.is_scrubbing = False
+
+    async def _vacuum_encrypted(self) -> None:
+        """VACUUM's copy is encrypted, unlike other temporary files, so it alone need not fit in memory."""
+        scrubber = await _connect(self._path, self._key)
+        try:
+            for pragma in (*_WRITER_PRAGMAS, "temp_store = FILE"):
+                await scrubber.execute(f"PRAGMA {pragma}")
+            await scrubber.execute("VACUUM")
+        finally:
+            await scrubber.close()
 
     async def damage(self) -> list[str]:
         return [line for (line,) in await self.fetch("PRAGMA integrity_check(5)") if line != "ok"]
 
     async def backup(self, path: Path) -> None:
         await asyncio.to_thread(disk.require_room, path.parent.parent, await self._size_in_use(), "a backup")
-        copier = await _connect(self._path) if self._path else self._writer
+        copier = await _connect(self._path, self._key) if self._path else self._writer
         try:
             await copier.execute("VACUUM INTO ?", str(path))
         finally:
@@ -288,10 +306,12 @@ class SQLite:
         return await self._size() - int(free)
 
 
-async def _connect(path: Path | None) -> Connection:
+async def _connect(path: Path | None, key: Key | None) -> Connection:
+    def connect() -> sqlite3.Connection:
+        return files.connect(path or Path(MEMORY), key, isolation_level=None, timeout=LOCK_WAIT_MS / 1000)
+
     with files.explained():
-        raw = await aiosqlite.connect(path or MEMORY, isolation_level=None, timeout=LOCK_WAIT_MS / 1000)
-    return Connection(raw)
+        return Connection(await aiosqlite.Connection(connect, iter_chunk_size=64))  # Its own default.
 
 
 @lru_cache(maxsize=256)

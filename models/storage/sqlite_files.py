@@ -6,22 +6,31 @@ Every function here blocks, so call it in a thread.
 import os
 import re
 import sqlite3
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from models.errors import StorageError, StorageUnavailable
 from models.storage import disk, upgrading
 from models.storage.database import Damaged, InUse, not_ours, not_there
+from models.storage.encryption import Key, require_fitting_key
 from models.storage.locks import is_locked
 
 APPLICATION_ID = int.from_bytes(b"BABL")
 PROBE_WAIT_SECONDS = 10
 
+_IDENTITY = "SELECT *, (SELECT COUNT(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+
 
 class Locked(StorageUnavailable):
     """Another process is writing."""
+
+
+class Unreadable(Damaged):
+    """Not even the first page can be read, as with another kind of file or a wrong key."""
 
 
 _FAULTS = {
@@ -39,12 +48,19 @@ def explained(location: str = "That file") -> Iterator[None]:
     """Turns SQLite's errors into StorageErrors that name the cause."""
     try:
         yield
-    except sqlite3.DatabaseError as error:
+    # SQLCipher has classes of its own, and is loaded only if there is a key.
+    except (sqlite3.DatabaseError, (sys.modules.get("sqlcipher3") or sqlite3).DatabaseError) as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_NOTADB:
-            raise Damaged(*not_ours(location).args) from error
+            raise Unreadable(*not_ours(location).args) from error
         kind, cause = _FAULTS.get(code, (StorageError, str(error)))
         raise kind(f"The database cannot be used: {cause}.") from error
+
+
+def connect(path: Path, key: Key | None, address: str | None = None, **options: Any) -> sqlite3.Connection:
+    """Connects with the library that the key calls for. `address` stands for the path, as a URI does."""
+    address = address or str(path)
+    return key.connect(path, address, **options) if key else sqlite3.connect(address, **options)
 
 
 def full_path(location: str | Path) -> Path:
@@ -52,7 +68,7 @@ def full_path(location: str | Path) -> Path:
     return Path(location).expanduser().resolve()
 
 
-def claim(location: str | Path, create: bool) -> Path:
+def claim(location: str | Path, key: Key | None, create: bool) -> Path:
     """The full path of a file that is ours or empty, made readable by its owner alone."""
     path = full_path(location)
     try:
@@ -61,7 +77,7 @@ def claim(location: str | Path, create: bool) -> Path:
             path.touch(mode=0o600)
         if not path.exists():
             raise not_there(str(path))
-        require_ours(path, allow_empty=create)
+        require_ours(path, key, allow_empty=create)
     except OSError as error:
         raise StorageError(f"The database {path} cannot be opened: {error.strerror}.") from error
     for suffix in ("", "-wal", "-shm"):
@@ -70,14 +86,16 @@ def claim(location: str | Path, create: bool) -> Path:
     return path
 
 
-def require_ours(path: Path, *, allow_empty: bool) -> None:
+def require_ours(path: Path, key: Key | None, *, allow_empty: bool) -> None:
     """Raises StorageError, and changes nothing, unless this version of babblebot can open the file."""
     if not path.is_file():
         raise not_ours(str(path))
-    with explained(str(path)), closing(_probe(path)) as probe:
-        [(application, version, tables)] = probe.execute(
-            "SELECT *, (SELECT COUNT(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
-        )
+    try:
+        with explained(str(path)), closing(_probe(path, key)) as probe:
+            [(application, version, tables)] = probe.execute(_IDENTITY)
+    except Unreadable:
+        require_fitting_key(path, key)
+        raise
     if application == APPLICATION_ID:
         upgrading.due_migrations(version, str(path))
     elif application or version or tables:
@@ -97,10 +115,10 @@ def require_no_restore(path: Path) -> None:
         raise StorageUnavailable(f"{path} is being restored. Try again when that has ended.")
 
 
-def require_unused(path: Path) -> None:
+def require_unused(path: Path, key: Key | None) -> None:
     """Raises InUse if any connection has the file open. Each holds a shared lock on it, even when idle."""
     try:
-        with explained(), closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as probe:
+        with explained(), closing(connect(path, key, timeout=0, isolation_level=None)) as probe:
             probe.execute("PRAGMA locking_mode = EXCLUSIVE")
             probe.execute("BEGIN EXCLUSIVE")
     except Locked:
@@ -120,19 +138,19 @@ def require_room_to_scrub(path: Path, size: int) -> None:
     disk.require_room(temporary, size, "the scrub")
 
 
-def copy_sound(source: Path, destination: Path) -> None:
+def copy_sound(source: Path, destination: Path, key: Key | None) -> None:
     """Copies a database, with whatever is in its log. Raises Damaged unless it is sound."""
     disk.require_room(destination.parent.parent, source.stat().st_size, "a restore")
     destination.touch(mode=0o600)
-    with explained(), closing(_probe(source)) as original, closing(sqlite3.connect(destination)) as copy:
+    with explained(), closing(_probe(source, key)) as original, closing(connect(destination, key)) as copy:
         original.backup(copy)
         if copy.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
             raise Damaged(f"{source} is damaged.")
 
 
-def _probe(path: Path) -> sqlite3.Connection:
+def _probe(path: Path, key: Key | None) -> sqlite3.Connection:
     # Closing a writable connection would fold a log into the file; a read-only one would leave a log.
     mode = "ro" if Path(f"{path}-wal").exists() else "rw"
     # SQLite wants a Windows share in the path, not where a URI names its host.
     uri = re.sub(r"^file://(?!/)", "file:////", path.as_uri())
-    return sqlite3.connect(f"{uri}?mode={mode}", uri=True, timeout=PROBE_WAIT_SECONDS)
+    return connect(path, key, f"{uri}?mode={mode}", uri=True, timeout=PROBE_WAIT_SECONDS)
