@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from models import Brain, Scope
+from models import Brain, Message, Scope
 from models.importing import Destination, NoSuchAuthor, authors, learn_file
 
 
@@ -20,7 +20,7 @@ def chat_of(*names, **fields):
     return path
 
 
-async def stored(brain, server=0):
+async def held(brain, server=0):
     return [(one.author, one.voice, one.text) async for one in brain.export(Scope(server, voices=True))]
 
 
@@ -38,7 +38,7 @@ async def stored(brain, server=0):
 )
 async def test_a_name_is_found_as_people_type_it(memory, wanted, name):
     await learn_file(memory, chat_of("Anna", name, "🌻"), Destination(only=wanted))
-    assert await stored(memory) == [(wanted, True, "line 1")]
+    assert await held(memory) == [(wanted, True, "line 1")]
 
 
 async def test_a_whole_name_beats_a_part_and_a_shared_part_is_refused(memory):
@@ -46,13 +46,13 @@ async def test_a_whole_name_beats_a_part_and_a_shared_part_is_refused(memory):
         await learn_file(memory, chat_of("Ann Lee", "Ann Smith", "Ann Smith"), Destination(only="Ann"))
     assert refusal.value.authors == ("Ann Smith", "Ann Lee")
     await learn_file(memory, chat_of("Ann Lee", "Ann"), Destination(only="Ann"))
-    assert await stored(memory) == [("Ann", True, "line 1")]
+    assert await held(memory) == [("Ann", True, "line 1")]
 
 
 async def test_the_voice_can_have_another_name_and_an_id_gives_it_the_files(memory):
     await learn_file(memory, chat_of("ann_92", "bob"), Destination(author="Ann", only="ann_92"))
     await learn_file(memory, chat_of("cy", author_id=7), Destination(only=7))
-    assert await stored(memory) == [("Ann", True, "line 0"), ("cy", True, "line 0")]
+    assert await held(memory) == [("Ann", True, "line 0"), ("cy", True, "line 0")]
 
 
 async def test_a_voice_stays_out_of_a_server_that_only_the_file_names(memory):
@@ -71,3 +71,17 @@ async def test_a_quiet_person_is_found_among_more_authors_than_are_counted(memor
     monkeypatch.setattr(authors, "MOST_COUNTED", 5)
     crowd = [f"guest{number // 2}" for number in range(100)]
     assert (await learn_file(memory, chat_of("Ann", *crowd), Destination(only="Ann"))).learned == 1
+
+
+async def test_a_members_choice_binds_the_voices_of_that_server_and_an_opt_out_all(stored):
+    await stored.learn(Message("hello", 1, channel_id=10, author="bob", nickname="Bobby", author_id=7))
+    await stored.settings.change(1, {(7, "no_imitation"): True, (8, "ignored"): [100, 200]})
+    await stored.opt_out(9)
+    for name, fields, learned in [
+        ("Bobby", {}, (0, 1)),
+        ("cy", {"author_id": 8}, (1, 1)),
+        ("di", {"author_id": 9}, (0, 0)),
+    ]:
+        path = chat_of(name, **fields)
+        reports = [await learn_file(stored, path, Destination(server, voice=name)) for server in (1, 2)]
+        assert tuple(report.learned for report in reports) == learned
