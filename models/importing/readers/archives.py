@@ -62,7 +62,7 @@ def naming(member: Source) -> Iterator[None]:
     try:
         yield
     except BadInput as error:
-        raise BadInput(f"{member.name}: {error}") from None
+        raise type(error)(f"{member.name}: {error}") from None
     finally:
         member.forget_head()
 

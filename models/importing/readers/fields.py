@@ -10,6 +10,7 @@ from models.message import MAX_ID
 Record = Mapping[str, Any]
 
 DISCORD_ID = re.compile(r"[0-9]{17,20}")
+MENTION = "<@0>"  # A reader puts it for a mention that cleaning would not know for one.
 
 _DIGITS = re.compile(r"[0-9]{1,19}")
 _LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")

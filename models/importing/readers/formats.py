@@ -10,34 +10,49 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from models.errors import BadInput
-from models.importing.readers import (
-    archives,
+from models.importing.readers import archives, json_lines, plain_text, refusals, structure, writing
+from models.importing.readers.chats import any_json, any_table, irc, telegram, twitter, whatsapp
+from models.importing.readers.discord_exports import (
     data_package,
     exporter_csv,
     exporter_json,
     exporter_text,
-    json_lines,
     markov_discord,
-    plain_text,
-    writing,
 )
 from models.importing.readers.format import Format, NotSpeech
-from models.importing.readers.json_stream import UNKNOWN_FORMAT, open_json
+from models.importing.readers.json_stream import UNKNOWN_FORMAT, opens_document
 from models.importing.readers.source import Skip, Source, one_line
-from models.importing.readers.tables import find_header
 from models.message import Message
 
-_NOT_TEXT = {
-    rb"%PDF-": "is a PDF; save its text as a .txt file",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|BM....\0\0|....ftyp(hei|avif)": "is an image",
-    rb"\{\\rtf|\xd0\xcf\x11\xe0": "is an office document; save its text as a .txt file",
-    rb"\x1f\x8b|PK\x03\x04": "is an archive inside an archive; unpack it first",
-    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "is an archive; unpack it first",
-}
-_HTML = re.compile(r"<(!doctype html|html)\b", re.IGNORECASE)
-_JSON_ARRAY = re.compile(r"\[\s*+(\{\s*[\"}]|\]\s*$|\[\s*\[|$)")
-_JSON_DOCUMENT = re.compile(r'\{[^\S\n]*+\n\s*+"|\{.*"messages"\s*:\s*\[')
-_JSON_LINE = re.compile(r'\{\s*"')
+# In each table the first format that recognises a file reads it, so the more particular come first.
+FOLDERS = [
+    Format("a Discord data package", data_package.is_unpacked_package, data_package.read_folder),
+    Format("a Twitter archive", twitter.is_unpacked_archive, twitter.read_folder),
+]
+ARCHIVES = [
+    Format("a Discord data package", data_package.is_zipped_package, data_package.read_zip),
+    Format("a Twitter archive", twitter.is_zipped_archive, twitter.read_zip),
+    Format("a Telegram export", telegram.is_zipped_export, telegram.read_zip),
+    Format("a WhatsApp chat", whatsapp.is_zipped_chat, whatsapp.read_zip),
+    *writing.ARCHIVES,
+]
+CHATS = [
+    Format("a Telegram export", telegram.recognises, telegram.read),
+    Format("DiscordChatExporter JSON", opens_document, exporter_json.read),
+    Format("JSON Lines", any_json.is_other_lines, any_json.read_lines),
+    Format("JSON Lines", json_lines.recognises, json_lines.read),
+    Format("a Discord data package", data_package.is_loose_file, data_package.read_loose),
+    Format("markov-discord JSON", markov_discord.recognises, markov_discord.read),
+    Format("a JSON array", any_json.is_array, any_json.read_array),
+    Format("a Twitter archive", twitter.recognises, twitter.read),
+    Format("DiscordChatExporter text", exporter_text.recognises, exporter_text.read),
+    Format("DiscordChatExporter CSV", exporter_csv.recognises, exporter_csv.read),
+    Format("a table", any_table.recognises, any_table.read),
+    Format("an IRC log", irc.recognises, irc.read),
+    Format("a WhatsApp chat", whatsapp.recognises, whatsapp.read),
+    Format("JSON Lines", lambda source: source.has_suffix(".jsonl", ".ndjson"), json_lines.read),
+]
+PLAIN_TEXT = Format("plain text", lambda source: True, lambda source: plain_text.read(source))
 
 
 def read_messages(source: Source) -> Generator[Message, None, None]:
@@ -47,7 +62,9 @@ def read_messages(source: Source) -> Generator[Message, None, None]:
     """
     source.skipped.clear()
     with _explaining(source):
-        for message in _read(source):
+        found = _format_of(source)
+        source.format = found.name
+        for message in found.read(source):
             message.text = message.text.replace("\r\n", "\n").strip()
             if message.text:
                 yield message
@@ -59,13 +76,13 @@ def read_text(path: str | os.PathLike[str]) -> str:
     """A book's text, cleaned as it is for learning: one line a paragraph, with blank lines between."""
     source = Source.at(Path(path))
     with _explaining(source):
-        _require_text(source)
+        refusals.require_text(source)
         return plain_text.read_whole(source)
 
 
 def find_files(path: Path) -> Iterator[Path]:
-    """What there is to read at a path, in order of name. An unpacked data package counts as one file."""
-    if not path.is_dir() or data_package.is_unpacked_package(path):
+    """What there is to read at a path, in order of name. An unpacked export counts as one file."""
+    if not path.is_dir() or _first_to_recognise(FOLDERS, Source.at(path)):
         yield path
         return
     for child in sorted(path.glob("[!.]*")):
@@ -73,83 +90,31 @@ def find_files(path: Path) -> Iterator[Path]:
             yield from find_files(child)
 
 
-def _read(source: Source) -> Iterator[Message]:
+def _format_of(source: Source) -> Format:
+    """Raises BadInput if the file is in no format that can be read."""
     if source.path and source.path.is_dir():
-        if not data_package.is_unpacked_package(source.path):
-            raise BadInput("is a folder with no files to learn")
-        return data_package.read_folder(source, source.path.absolute())
+        if found := _first_to_recognise(FOLDERS, source):
+            return found
+        raise BadInput("is a folder with no files to learn")
     if archives.is_zip(source):
-        package = Format("a Discord data package", data_package.is_zipped_package, data_package.read_zip)
-        if found := _first_that_fits([package, *writing.ARCHIVES], source):
-            return found.read(source)
-        raise BadInput("is a zip file, but not a Discord data package with messages")
-    _require_text(source)
-    source.format = "plain text"
+        return _first_to_recognise(ARCHIVES, source) or refusals.refuse_zip(source)
+
+    refusals.require_text(source)
     if source.hints.layout:
-        return plain_text.read(source)
-
-    if _JSON_ARRAY.match(source.head):
-        return _read_array(source)
-    if _JSON_DOCUMENT.match(source.head):
-        return exporter_json.read(source)
-    if _JSON_LINE.match(source.head):
-        return json_lines.read(source)
-    if exporter_text.recognises(source):
-        return exporter_text.read(source)
-    if header := find_header(source, exporter_csv.COLUMNS):
-        return exporter_csv.read(source, header)
-    if find_header(source, data_package.COLUMNS):
-        return data_package.read_loose(source)
-
-    if found := _first_that_fits(writing.TEXTS, source):
-        return found.read(source)
-    if _HTML.match(source.head):
-        raise BadInput("is a web page; export the chat as JSON, or save the text as a .txt file")
-
-    # Anything passes for plain text, so here the name counts: data must not be learned as chat.
-    if source.has_suffix(".jsonl", ".ndjson"):
-        return json_lines.read(source)
-    if source.has_suffix(".json") and (source.head[0] in "[{" or _JSON_LINE.search(source.head)):
-        raise BadInput(UNKNOWN_FORMAT)
-    if source.has_suffix(".csv", ".tsv") and re.match(r".*[,;\t]", source.head):
-        raise BadInput("is a table, but has no header with Author, Date and Content")
-    return plain_text.read(source)
+        return PLAIN_TEXT
+    if found := _first_to_recognise(CHATS, source):
+        return found
+    if source.has_suffix(".json") and re.search(r'^[\[{]|\{\s*"', source.head):
+        raise NotSpeech(UNKNOWN_FORMAT)
+    structure.refuse_declared_code(source)
+    if found := _first_to_recognise(writing.TEXTS, source):
+        return found
+    structure.refuse_structure(source)
+    return PLAIN_TEXT
 
 
-def _first_that_fits(formats: list[Format], source: Source) -> Format | None:
-    for candidate in formats:
-        if candidate.recognises(source):
-            source.format = candidate.name
-            return candidate
-    return None
-
-
-def _read_array(source: Source) -> Iterator[Message]:
-    with open_json(source) as cursor:
-        first = next(cursor.items(), {"message": ""})
-    if isinstance(first, dict) and "Contents" in first:
-        return data_package.read_loose(source)
-    if isinstance(first, dict) and "message" in first:
-        return markov_discord.read(source)
-    raise BadInput(UNKNOWN_FORMAT)
-
-
-def _first_bytes(source: Source) -> bytes:
-    with source.open_bytes() as stream:
-        return stream.read(16)
-
-
-def _require_text(source: Source) -> None:
-    start = _first_bytes(source)
-    for signature, complaint in _NOT_TEXT.items():
-        if re.match(signature, start, re.DOTALL):
-            raise (NotSpeech if complaint == "is an image" else BadInput)(complaint)
-    if not source.head:
-        raise BadInput("is empty")
-    if source.head.count("\0") > len(source.head) / 200:
-        raise NotSpeech("is not text")
-    if _HTML.match(source.head) and "chatlog" in source.head:
-        raise BadInput("is a web page; export the chat as JSON, or save the text as a .txt file")
+def _first_to_recognise(formats: list[Format], source: Source) -> Format | None:
+    return next((candidate for candidate in formats if candidate.recognises(source)), None)
 
 
 @contextmanager

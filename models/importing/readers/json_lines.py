@@ -1,8 +1,9 @@
 """JSON Lines of {"channel", "author", "text"}, and of any other field of a message. Exports use it too."""
 
 import json
-from collections.abc import Iterator
-from typing import Any
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 
 from models.errors import BadInput
 from models.importing.readers.fields import (
@@ -14,10 +15,13 @@ from models.importing.readers.fields import (
     optional_text,
     required_text,
 )
-from models.importing.readers.json_stream import parse_value, syntax_fault
+from models.importing.readers.json_stream import opens_document, parse_value, syntax_fault
 from models.importing.readers.source import Source
 from models.message import ID_FIELDS, LOCAL, TIME_FIELDS, Message, Origin
 
+T = TypeVar("T")
+
+_OPENING = re.compile(r'\{\s*"')
 _BASICS = {"channel", "author", "text"}
 
 
@@ -40,7 +44,7 @@ def to_record(message: Message) -> dict[str, Any]:
 def from_record(record: Record) -> Message:
     """Returns the message of one line's object. Raises BadInput for a wrong field."""
     message = Message(
-        required_text(record, "text"),
+        "" if record.get("text", "") is None else required_text(record, "text"),
         channel=_name(record, "channel"),
         author=_name(record, "author"),
         origin=Origin.FILE,
@@ -54,8 +58,18 @@ def from_record(record: Record) -> Message:
     return message
 
 
+def recognises(source: Source) -> bool:
+    """Whether a file opens with an object on one line."""
+    return bool(_OPENING.match(source.head)) and not opens_document(source)
+
+
 def read(source: Source) -> Iterator[Message]:
     """Yields a message for each line that is not blank. Raises BadInput, naming the line."""
+    return read_objects(source, from_record)
+
+
+def read_objects(source: Source, convert: Callable[[Record], T]) -> Iterator[T]:
+    """Converts the object on each line that is not blank. Any BadInput gains its line."""
     for number, line in source.numbered_lines():
         if not (line := line.strip()):
             continue
@@ -65,7 +79,7 @@ def read(source: Source) -> Iterator[Message]:
             record, end = parse_value(line)
             if end < len(line):
                 raise BadInput("a line must hold one JSON object and nothing else")
-            yield from_record(as_record(record))
+            yield convert(as_record(record))
         except json.JSONDecodeError as error:
             raise BadInput(f"line {number:,}: {syntax_fault(error)}") from None
         except BadInput as error:

@@ -17,10 +17,31 @@ from models.importing.readers.source import Source
 UNKNOWN_FORMAT = "is JSON, but not in a known chat export format"
 
 _BLOCK_CHARS = 1 << 17
+_ARRAY = re.compile(r"\[\s*+(\{\s*[\"}]|\]\s*$|\[\s*\[|$)")
+_DOCUMENT = re.compile(r'\{[^\S\n]*+\n\s*+"|\{.*"messages"\s*:\s*\[')
 _TOKEN = re.compile(r"[^ \t\r\n]")
 _CUT_SHORT = "the JSON is cut short; export it again"
 _TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
 _decode = json.JSONDecoder().raw_decode
+
+
+def opens_array(source: Source) -> bool:
+    """Whether a file opens as an array of objects does."""
+    return bool(_ARRAY.match(source.head))
+
+
+def opens_document(source: Source) -> bool:
+    """Whether a file opens as one large object does, and not as a line of JSON Lines."""
+    return bool(_DOCUMENT.match(source.head))
+
+
+def first_keys(source: Source) -> set[str]:
+    """The keys of the first object, if the file is an array of objects. Raises BadInput."""
+    if not opens_array(source):
+        return set()
+    with open_json(source) as cursor:
+        first = next(cursor.items(), None)
+    return set(first) if isinstance(first, dict) else set()
 
 
 def parse_value(text: str, start: int = 0) -> tuple[Any, int]:
@@ -100,8 +121,12 @@ class JsonCursor:
 
     def items(self) -> Iterator[Any]:
         """The values of the array that comes next."""
-        for _ in self._members("[", "]"):
+        for _ in self.before_each_item():
             yield self.value()
+
+    def before_each_item(self) -> Iterator[None]:
+        """Stops before each value of the array that comes next, which the caller must then read."""
+        return self._members("[", "]")
 
     def fields(self) -> Iterator[str]:
         """The keys of the object that comes next. Take each key's value before asking for another."""
@@ -112,10 +137,29 @@ class JsonCursor:
             self._take(":")
             yield key
 
-    def skip(self) -> None:
-        """Passes over the next value, without holding all of an array."""
-        for _ in self.items() if self.peek() == "[" else [self.value()]:
-            pass
+    def fields_named(self, *wanted: str) -> Iterator[str]:
+        """The same as `fields`, but passes over all other keys and their values."""
+        for key in self.fields():
+            if key in wanted:
+                yield key
+            else:
+                self._skip()
+
+    def _skip(self, *, opens_objects: bool = True) -> None:
+        """Passes over the next value, without holding all of an array, or of an object's arrays."""
+        if opens_objects and self.peek() == "{":
+            for _ in self.fields():
+                self._skip(opens_objects=False)
+        else:
+            for _ in self.items() if self.peek() == "[" else [self.value()]:
+                pass
+
+    def pass_over(self, last: str) -> None:
+        """Passes over what is not JSON, up to and including this character."""
+        while found := self.peek():
+            self._at += 1
+            if found == last:
+                return
 
     def finish(self) -> None:
         """Raises BadInput if anything follows the document."""
@@ -162,4 +206,4 @@ def open_json(source: Source) -> Iterator[JsonCursor]:
         try:
             yield cursor
         except BadInput as error:
-            raise BadInput(f"line {cursor.line:,}: {error}") from None
+            raise type(error)(f"line {cursor.line:,}: {error}") from None

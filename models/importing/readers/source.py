@@ -32,6 +32,7 @@ class Skip(StrEnum):
     DIRECT = "direct messages"
     BOT = "by bots"
     SYSTEM = "system messages"
+    FORWARDED = "forwarded or retweeted"
     NO_TEXT = "without text"
 
 
@@ -211,6 +212,12 @@ class Source:
                 if damage:
                     break
         return number
+
+
+def quoted(text: str, most_chars: int = 80) -> str:
+    """The start of some text from a file, in quotation marks, to show in a message."""
+    shown = " ".join(one_line(text[:most_chars]).split())
+    return f'"{shown}…"' if len(text) > most_chars else f'"{shown}"'
 
 
 def one_line(text: str) -> str:

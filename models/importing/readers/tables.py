@@ -14,8 +14,8 @@ from models.importing.readers.source import Source
 
 T = TypeVar("T")
 
-_DELIMITERS = ",;\t|"
-_MAX_TITLE_LINES = 10
+DELIMITERS = ",;\t|"
+MAX_TITLE_LINES = 10
 _MAX_HEADER_CHARS = 50_000
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+?\d+|\d+[.,]0+", re.IGNORECASE)
 
@@ -26,15 +26,17 @@ class Header:
 
     line: int  # How many lines that are not blank come before it.
     delimiter: str
+    columns: frozenset[str]  # As `column_name` spells them.
 
 
 def find_header(source: Source, needed: Set[str]) -> Header | None:
     """The header, if one of the first lines names these columns."""
-    first_lines = source.head.split("\n")[:_MAX_TITLE_LINES]
+    first_lines = source.head.split("\n")[:MAX_TITLE_LINES]
     for position, line in enumerate(filter(str.strip, first_lines)):
-        for delimiter in _DELIMITERS:
-            if needed <= set(_columns(line, delimiter)):
-                return Header(position, delimiter)
+        for delimiter in DELIMITERS:
+            columns = frozenset(_columns(line, delimiter)) - {""}
+            if needed <= columns:
+                return Header(position, delimiter, columns)
     return None
 
 
@@ -43,7 +45,7 @@ def read_rows(source: Source, header: Header, convert: Callable[[Record], T]) ->
     lines = source.numbered_lines()
     header_line = next(islice((line for _, line in lines if line.strip()), header.line, None), "")
     columns = _columns(header_line[:_MAX_HEADER_CHARS], header.delimiter)
-    for number, row in _rows(lines, header.delimiter):
+    for number, row in numbered_rows(lines, header.delimiter):
         if not "".join(row).strip():
             continue
         try:
@@ -54,8 +56,10 @@ def read_rows(source: Source, header: Header, convert: Callable[[Record], T]) ->
             raise BadInput(f"line {number:,}: {error}") from None
 
 
-def _rows(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row, with the number of its first line."""
+def numbered_rows(
+    lines: Iterator[tuple[int, str]], delimiter: str, quote: str | None = '"'
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the number of its first line. Raises BadInput."""
     start = size = 0
 
     def measured_lines() -> Iterator[str]:
@@ -69,7 +73,9 @@ def _rows(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[tuple[in
             yield line
 
     try:
-        for row in csv.reader(measured_lines(), delimiter=delimiter, strict=True, skipinitialspace=True):
+        for row in csv.reader(
+            measured_lines(), delimiter=delimiter, quotechar=quote, strict=True, skipinitialspace=True
+        ):
             yield start, row
             size = 0
     except csv.Error as error:
@@ -86,6 +92,10 @@ def surviving_id(source: Source, row: Record, column: str) -> int | None:
     return optional_number(row, column)
 
 
+def column_name(written: str) -> str:
+    """A column's name in lower case, and without spaces, quotes or the like."""
+    return re.sub(r"[\s\"._-]", "", written).lower()
+
+
 def _columns(line: str, delimiter: str) -> list[str]:
-    """The names in a header, in lower case and without spaces or quotes."""
-    return [re.sub(r"[\s\"_-]", "", cell).lower() for cell in line.split(delimiter)]
+    return list(map(column_name, line.split(delimiter)))

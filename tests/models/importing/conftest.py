@@ -1,9 +1,11 @@
+import io
+import zipfile
 from pathlib import Path
 
 import pytest
 
 from models.importing.files import Destination, Reach, placed_messages
-from models.importing.readers import Source
+from models.importing.readers import Hints, Source, read_messages
 
 
 @pytest.fixture
@@ -29,3 +31,53 @@ def read(tmp_path):
 @pytest.fixture
 def texts(read):
     return lambda *file, **destination: [message.text for message in read(*file, **destination)]
+
+
+@pytest.fixture
+def said(read):
+    return lambda *file: [(message.author, message.text) for message in read(*file)]
+
+
+@pytest.fixture
+def opened():
+    """The source and the messages of a text that is read with these hints."""
+
+    def opened(content, name="file.txt", **hints):
+        source = Source(name, lambda: io.BytesIO(content.encode()), hints=Hints(**hints))
+        return source, list(read_messages(source))
+
+    return opened
+
+
+@pytest.fixture
+def added(read):
+    """The texts of a later file that are not known from an earlier one."""
+
+    def added(earlier, later, **destination):
+        known = {message.fingerprint for message in read(earlier, **destination)}
+        return [message.text for message in read(later, **destination) if message.fingerprint not in known]
+
+    return added
+
+
+@pytest.fixture
+def answers(read):
+    """Each text of a file that sets its own positions, with the text at the next position."""
+
+    def answers(content):
+        texts = {message.position: message.text for message in read(content)}
+        return {text: texts[position + 1] for position, text in texts.items() if position + 1 in texts}
+
+    return answers
+
+
+@pytest.fixture
+def zipped():
+    def zipped(members):
+        archive = io.BytesIO()
+        with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as written:
+            for name, content in members.items():
+                written.writestr(name, content)
+        return archive.getvalue()
+
+    return zipped

@@ -11,6 +11,8 @@ import pytest
 from models.importing.readers import Source, find_files, read_messages
 from models.importing.readers.source import Skip
 from models.message import LOCAL
+from models.text.cleaning import clean
+from models.text.words import GAP
 
 EXPECTED = json.loads((Path(__file__).parent / "expected.json").read_text(encoding="utf-8"))
 SOUND = [name for name, messages in EXPECTED.items() if isinstance(messages, list)]
@@ -136,3 +138,42 @@ def test_no_part_of_an_unpacked_package_gives_away_a_direct_message(texts, unpac
     direct = unpacked / "Nachrichten" / "c200000000000000007"
     assert texts(direct) == texts(direct / "messages.json") == []
     assert len(texts(direct.parent)) == 5
+
+
+def exported(*rows):
+    lines = [f'"{SERVER + who}","{name}","2024-03-02 10:01","{text}","",""' for who, name, text in rows]
+    return "\n".join(["AuthorID,Author,Date,Content,Attachments,Reactions", *lines])
+
+
+@pytest.mark.parametrize(
+    ("author", "written", "stored"),
+    [
+        ("Ann Smith", "@Ann Smith the cat is out", "the cat is out"),
+        ("ann.smith", "@Ann Smith, the cat is out", "the cat is out"),
+        ("Ann 🍵", "ask @Ann 🍵 in #tea-room today", f"ask {GAP} in {GAP} today"),
+        ("ann", "@ann Smith is #1 in C# and #ff0000", "Smith is #1 in C# and #ff0000"),
+    ],
+)
+def test_a_mention_that_is_spelled_out_is_left_out_whole(texts, author, written, stored):
+    assert clean(texts(exported((1, "bob", written), (2, author, "hi")))[0]) == stored
+
+
+def test_words_that_always_follow_a_mention_are_part_of_its_name(texts):
+    said = ["@Tea Club Hello all", "@Tea Club at ten", "@Tea Club, come", "@Bob Thanks"]
+    stored = map(clean, texts(exported(*((1, "ann", text) for text in said))))
+    assert list(stored) == ["Hello all", "at ten", "come", "Thanks"]
+
+
+def test_a_message_keeps_its_fingerprint_whichever_mentions_are_found(added):
+    first = (1, "bob", "@Ann Smith hello")
+    assert added(exported(first), exported(first, (2, "Ann Smith", "hi"))) == ["hi"]
+
+
+@pytest.mark.parametrize(
+    ("names", "is_member"),
+    [(["ann#0000", "bob#0000"], False), (["ann", "bob", "ann"], False), (["ann", "ann", "annie"], True)],
+)
+def test_a_webhooks_id_credits_nobody_but_a_renamed_members_does(read, names, is_member):
+    messages = read(exported(*((1, name, "hi") for name in names)))
+    assert [message.author for message in messages] == [name.removesuffix("#0000") for name in names]
+    assert {bool(message.author_id) for message in messages} == {is_member}

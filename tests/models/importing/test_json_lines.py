@@ -3,6 +3,7 @@ import json
 import pytest
 
 from models.importing.readers.json_lines import from_record, to_record
+from models.importing.readers.source import Skip
 from models.message import LOCAL, MAX_ID, Message, Origin
 
 ID = 123456789012345678
@@ -40,3 +41,8 @@ def test_a_server_alone_does_not_take_a_line_out_of_local_data():
 def test_half_an_emoji_is_dropped(read):
     [message] = read(r'{"author": "ann\ud83d", "text": "cut \ud83d"}')
     assert (message.author, message.text) == ("ann", "cut")
+
+
+def test_a_null_text_is_skipped_and_counted(opened):
+    source, messages = opened('{"text": null}\n{"text": "hi"}\n')
+    assert ([message.text for message in messages], source.skipped) == (["hi"], {Skip.NO_TEXT: 1})

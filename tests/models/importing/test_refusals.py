@@ -28,8 +28,9 @@ REFUSALS = {
     "png": (b"\x89PNG\r\n\x1a\n", "is an image"),
     "jpeg": (b"\xff\xd8\xff\xe0", "is an image"),
     "binary": (b"\x7fELF\0\0\0", "is not text"),
-    "html": ("<!DOCTYPE html><html>", "is a web page"),
-    "other zip": (zipped("word/document.xml", "<a/>"), "is a zip file, but not a Discord data package"),
+    "sound": (b"OggS\0\2", "is sound or video"),
+    "spreadsheet": (zipped("xl/workbook.xml", "<a/>"), "is a spreadsheet; save it as CSV"),
+    "other zip": (zipped("notes.txt", "leeks"), "is a zip file, but no chat export"),
     "cut zip": (zipped("a", "b")[:40], "is an archive that is damaged or cut short"),
     "cut gzip": (gzip.compress(GOOD.encode())[:-9], "is an archive that is damaged or cut short"),
     "gzip twice": (gzip.compress(gzip.compress(b"hello")), "is an archive inside an archive"),
@@ -74,11 +75,6 @@ def test_a_broken_file_is_named_with_the_place_and_the_cause(read, kind):
 def test_unusable_samples_are_refused(read, samples, name, complaint):
     with pytest.raises(BadInput, match=f"^{name}: .*{complaint}"):
         read(samples / name)
-
-
-def test_some_other_table_is_not_learned_as_chat(read):
-    with pytest.raises(BadInput, match="has no header with Author, Date and Content"):
-        read("item,price\nleeks,3\n", "shopping.csv")
 
 
 def test_a_file_name_cannot_carry_escape_codes(read):

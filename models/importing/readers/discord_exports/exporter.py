@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import PureWindowsPath
 
+from models.importing.readers.discord_exports.mentions import Names
 from models.importing.readers.fingerprints import DatedMessage
 from models.importing.readers.source import Skip, Source
 from models.message import MAX_ID, Message, Origin
@@ -19,7 +20,7 @@ _SYSTEM_MESSAGE = re.compile(
 )
 
 
-def dated_message(author: str, date: str, text: str, author_id: int | None = None) -> Message:
+def dated_message(author: str, date: str, text: str, author_id: int | None = None) -> DatedMessage:
     """Returns an exported message, whose date stays as the file spells it."""
     return DatedMessage(
         text.strip(),
@@ -31,9 +32,14 @@ def dated_message(author: str, date: str, text: str, author_id: int | None = Non
 
 
 def human_messages(
-    source: Source, messages: Iterable[Message], *, channel: str | None = None, direct: bool = False
+    source: Source,
+    messages: Iterable[DatedMessage],
+    names: Names,
+    *,
+    channel: str | None = None,
+    direct: bool = False,
 ) -> Iterator[Message]:
-    """What people said, in the channel that the file's name gives."""
+    """What people said, with its mentions marked, in the channel that the file's name gives."""
     file_name = PureWindowsPath(source.name).name  # Understands both kinds of slash.
     direct = direct or file_name.startswith(f"{DIRECT_MESSAGES} - ")
     channel_id = None
@@ -47,4 +53,5 @@ def human_messages(
             source.skipped[Skip.SYSTEM] += 1
         else:
             message.channel, message.channel_id = channel, channel_id
+            message.original, message.text = message.text, names.marked(message.text)
             yield message

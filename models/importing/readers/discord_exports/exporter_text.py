@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 
 from models.errors import BadInput
-from models.importing.readers.exporter import DIRECT_MESSAGES, dated_message, human_messages
+from models.importing.readers.discord_exports.exporter import DIRECT_MESSAGES, dated_message, human_messages
+from models.importing.readers.discord_exports.mentions import Names
+from models.importing.readers.fingerprints import DatedMessage
 from models.importing.readers.source import Source
 from models.message import MAX_MESSAGE_CHARS, Message
 
@@ -27,10 +29,13 @@ def read(source: Source) -> Iterator[Message]:
     assert preamble
     channel = (preamble["channel"] or "").rpartition(" / ")[2].strip() or None
     direct = preamble["guild"].strip() == DIRECT_MESSAGES
-    return human_messages(source, _messages(source), channel=channel, direct=direct)
+    names = Names()
+    for message in _messages(source):
+        names.notice(message.author or "", message.text)
+    return human_messages(source, _messages(source), names, channel=channel, direct=direct)
 
 
-def _messages(source: Source) -> Iterator[Message]:
+def _messages(source: Source) -> Iterator[DatedMessage]:
     lines = (line.rstrip() for line in source.lines())
     if _RULE not in lines or _RULE not in lines:  # Reads past both rules of the preamble.
         raise BadInput("the export is cut short in its preamble")

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from models.errors import BadInput
-from models.importing.readers.exporter import DIRECT_MESSAGES
+from models.importing.readers.discord_exports.exporter import DIRECT_MESSAGES
+from models.importing.readers.discord_exports.mentions import Names
 from models.importing.readers.fields import Record, as_record, optional_number, optional_text, required_text
+from models.importing.readers.format import NotSpeech
 from models.importing.readers.json_stream import UNKNOWN_FORMAT, open_json
 from models.importing.readers.source import Skip, Source
 from models.message import LOCAL, Message, Origin
@@ -24,10 +25,7 @@ def read(source: Source) -> Iterator[Message]:
 
     has_messages = False
     with open_json(source) as cursor:
-        for key in cursor.fields():
-            if key != "messages":
-                cursor.skip()
-                continue
+        for _ in cursor.fields_named("messages"):
             has_messages = True
             for record in map(as_record, cursor.items()):
                 author = as_record(record.get("author"), '"author"')
@@ -40,7 +38,7 @@ def read(source: Source) -> Iterator[Message]:
                 else:
                     yield replace(
                         blank,
-                        text=required_text(record, "content"),
+                        text=_text(record),
                         id=optional_number(record, "id"),
                         author=optional_text(author, "name"),
                         nickname=optional_text(author, "nickname"),
@@ -49,7 +47,14 @@ def read(source: Source) -> Iterator[Message]:
                     )
         cursor.finish()
     if not has_messages:
-        raise BadInput(UNKNOWN_FORMAT)
+        raise NotSpeech(UNKNOWN_FORMAT)
+
+
+def _text(record: Record) -> str:
+    mentions = record.get("mentions")
+    people = [as_record(person, "a mention") for person in mentions] if isinstance(mentions, list) else []
+    names = Names(optional_text(person, key) or "" for person in people for key in ("name", "nickname"))
+    return names.marked(required_text(record, "content"))
 
 
 def _replied_to(record: Record) -> int | None:
@@ -63,14 +68,13 @@ def _guild_and_channel(source: Source) -> tuple[Record, Record]:
     """Read ahead of the messages, since a JSON tool may have reordered the keys."""
     found = {}
     with open_json(source) as cursor:
-        for key in cursor.fields():
-            if key in ("guild", "channel") and cursor.peek() == "{":
-                found[key] = cursor.value()
-            else:
-                cursor.skip()
+        for key in cursor.fields_named("guild", "channel"):
+            value = cursor.value()
+            if isinstance(value, dict):
+                found[key] = value
             if len(found) == 2:
                 return found["guild"], found["channel"]
-    raise BadInput(UNKNOWN_FORMAT)
+    raise NotSpeech(UNKNOWN_FORMAT)
 
 
 def _blank_message(guild: Record, channel: Record) -> Message:

@@ -10,12 +10,12 @@ from pathlib import Path, PurePath, PurePosixPath
 
 from models.importing.readers.archives import member_names, naming, open_members
 from models.importing.readers.fields import Record, as_record, optional_number, optional_text, required_text
-from models.importing.readers.json_stream import open_json
+from models.importing.readers.json_stream import first_keys, open_json
 from models.importing.readers.source import Skip, Source
 from models.importing.readers.tables import find_header, read_rows, surviving_id
 from models.message import LOCAL, Message, Origin
 
-COLUMNS = {"id", "timestamp", "contents"}
+_COLUMNS = {"id", "timestamp", "contents"}
 
 _CHANNEL_FOLDER = re.compile(r"c?[0-9]{17,20}")
 _MESSAGE_FILES = ("messages.json", "messages.csv")
@@ -25,8 +25,10 @@ _SERVER_CHANNEL_TYPE = re.compile(r"0|2|5|1[0-356]|GUILD_\w+|\w+_THREAD")
 Members = Mapping[PurePath, Source]
 
 
-def is_unpacked_package(folder: Path) -> bool:
+def is_unpacked_package(source: Source) -> bool:
     """Whether this is a package's top folder, its folder of messages, or one channel's."""
+    folder = source.path
+    assert folder
     return any(
         _is_message_file(path) for depth in range(3) for path in folder.glob("*/" * depth + "messages.*")
     )
@@ -45,11 +47,20 @@ def read_zip(source: Source) -> Iterator[Message]:
         yield from _read_package(source, {PurePosixPath(name): member for name, member in members.items()})
 
 
-def read_folder(source: Source, folder: Path) -> Iterator[Message]:
+def read_folder(source: Source) -> Iterator[Message]:
     """Yields the messages of an unpacked data package."""
+    assert source.path
+    folder = source.path.absolute()
     paths = sorted(path for path in folder.rglob("*.*") if path.name in _FILES_READ)
     members: Members = {path: _file_in(source, path, str(path.relative_to(folder))) for path in paths}
     return _read_package(source, members)
+
+
+def is_loose_file(source: Source) -> bool:
+    """Whether a file has a package's fields. With others instead, its ids may not be Discord's."""
+    header = find_header(source, _COLUMNS)
+    fields = header.columns if header else {key.lower() for key in first_keys(source)}
+    return "contents" in fields and (fields <= _COLUMNS or "attachments" in fields) and "id" in fields
 
 
 def read_loose(source: Source) -> Iterator[Message]:
@@ -114,7 +125,7 @@ def _messages(source: Source) -> Iterator[Message]:
     def from_row(row: Record) -> Message:
         return Message(required_text(row, "contents"), id=surviving_id(source, row, "id"), origin=Origin.FILE)
 
-    if header := find_header(source, COLUMNS):
+    if header := find_header(source, _COLUMNS):
         yield from read_rows(source, header, from_row)
         return
     with open_json(source) as cursor:

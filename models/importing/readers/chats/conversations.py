@@ -1,0 +1,69 @@
+"""Gives a log's messages positions such that each answer comes right after what it answers.
+
+The bot takes the next position in a log for the answer. Other services' ids are not stored, so this is
+how their replies are kept.
+"""
+
+from collections import OrderedDict, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from models.message import Message
+from models.storage.answers_order import first_position
+
+# How far back a reply is followed. Further finds a few more answers, and holds more text in memory.
+_WINDOW_MESSAGES = 300
+_WINDOW_CHARS = 500_000
+
+
+@dataclass(slots=True)
+class Line:
+    """A message, with the numbers that its own file knows it and its target by."""
+
+    message: Message
+    number: int
+    reply_to: int | None = None
+
+
+def in_conversations(lines: Iterable[Line]) -> Iterator[Message]:
+    """Yields the messages in the same order, each with a position.
+
+    A message is followed by the first reply to it, or else by the next message unless that is a reply.
+    A message that follows none starts a log of its own.
+    """
+    positions: OrderedDict[int, int] = OrderedDict()  # Of recent lines that still await their reply.
+    next_position = None
+    for line, has_reply in _looking_ahead(lines):
+        message = line.message
+        position = next_position if line.reply_to is None else positions.pop(line.reply_to, None)
+        message.position = position or _new_log(line)
+        next_position = None if has_reply else message.position + 1
+        if has_reply:
+            positions[line.number] = message.position + 1
+            if len(positions) > _WINDOW_MESSAGES:
+                positions.popitem(last=False)
+        yield message
+
+
+def _looking_ahead(lines: Iterable[Line]) -> Iterator[tuple[Line, bool]]:
+    """Each line, and whether one of the next few replies to it."""
+    window: deque[Line] = deque()
+    has_reply: dict[int, bool] = {}
+    size = 0
+    for line in lines:
+        if line.reply_to in has_reply:
+            has_reply[line.reply_to] = True
+        has_reply[line.number] = False
+        window.append(line)
+        size += len(line.message.text)
+        while len(window) > _WINDOW_MESSAGES or size > _WINDOW_CHARS:
+            oldest = window.popleft()
+            size -= len(oldest.message.text)
+            yield oldest, has_reply.pop(oldest.number, False)
+    for line in window:
+        yield line, has_reply.get(line.number, False)
+
+
+def _new_log(line: Line) -> int:
+    # The number keeps apart the conversations that open with the same words.
+    return first_position([Message(f"{line.number} {line.message.text}", author=line.message.author)])

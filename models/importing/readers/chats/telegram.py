@@ -1,0 +1,149 @@
+"""Telegram Desktop's JSON export, of one chat or of a whole account."""
+
+import re
+from collections.abc import Iterator
+from hashlib import blake2b
+
+from models.errors import BadInput
+from models.importing.readers.archives import member_names, naming, open_members
+from models.importing.readers.chats.conversations import Line, in_conversations
+from models.importing.readers.chats.people import People, without_numbers
+from models.importing.readers.fields import MENTION, Record, as_record, optional_text
+from models.importing.readers.fingerprints import DatedMessage
+from models.importing.readers.json_stream import JsonCursor, open_json
+from models.importing.readers.source import Skip, Source
+from models.message import MAX_ID, Message, Origin
+from models.text.words import GAP
+
+_ONE_CHAT = re.compile(
+    r'"type"\s*:\s*"(personal_chat|bot_chat|saved_messages|(private|public)_(group|supergroup|channel))"'
+    r'|"(date_unixtime|from_id|actor_id)"\s*:'
+)
+_MESSAGES = re.compile(r'"messages"\s*:\s*\[')
+_ACCOUNT = re.compile(
+    r'\{\s*("about"\s*:\s*"[^"]*Telegram|"personal_information"\s*:|"(left_)?chats"\s*:\s*\{\s*"(about|list)")'
+)
+_SKIPPED_CHATS = {"bot_chat": Skip.BOT, "verification_codes": Skip.SYSTEM, "replies": Skip.FORWARDED}
+_TELEGRAM_ITSELF = ("user777000", "777000")  # It sends the login codes.
+# What stands for the pieces of a text that are not the author's own words, or are not for repeating.
+_REPLACED = {
+    "mention_name": MENTION,
+    **dict.fromkeys(("code", "pre", "spoiler", "blockquote", "link", "email", "phone", "bank_card"), GAP),
+}
+
+
+def recognises(source: Source) -> bool:
+    """Whether a file opens as either kind of export does."""
+    head = source.head
+    if not head.startswith("{"):
+        return False
+    return bool(_ACCOUNT.match(head) or (_MESSAGES.search(head) and _ONE_CHAT.search(head)))
+
+
+def read(source: Source) -> Iterator[Message]:
+    """Yields people's messages, each in a channel that is named after its chat. Raises BadInput."""
+    people = People()
+    with open_json(source) as cursor:
+        if _ACCOUNT.match(source.head):
+            for _ in _each_chat(cursor):
+                yield from _read_chat(source, cursor, people, chosen=False)
+        else:
+            yield from _read_chat(source, cursor, people, chosen=True)
+        cursor.finish()
+
+
+def is_zipped_export(source: Source) -> bool:
+    """Whether a zip file holds one export's folder."""
+    if sum(map(_is_export_file, member_names(source))) != 1:
+        return False
+    with open_members(source, _is_export_file) as members:
+        return any(map(recognises, members.values()))
+
+
+def read_zip(source: Source) -> Iterator[Message]:
+    """Yields the messages of a zipped export."""
+    with open_members(source, _is_export_file) as members:
+        for member in members.values():
+            member.skipped = source.skipped
+            with naming(member):
+                yield from read(member)
+
+
+def _is_export_file(name: str) -> bool:
+    return name.rpartition("/")[2] == "result.json"
+
+
+def _each_chat(cursor: JsonCursor) -> Iterator[None]:
+    """Stops before each chat of an account. Its contacts, sessions and the rest are passed over."""
+    for _ in cursor.fields_named("chats", "left_chats"):
+        for _ in cursor.fields_named("list"):
+            yield from cursor.before_each_item()
+
+
+def _read_chat(source: Source, cursor: JsonCursor, people: People, *, chosen: bool) -> Iterator[Message]:
+    """`chosen` says that the chat was exported by itself."""
+    chat: dict[str, object] = {}
+    for key in cursor.fields_named("name", "type", "id", "messages"):
+        if key != "messages":
+            chat[key] = cursor.value()
+            continue
+        kind = optional_text(chat, "type") or ""
+        reason = Skip.DIRECT if kind == "saved_messages" and not chosen else _SKIPPED_CHATS.get(kind)
+        if reason:
+            source.skipped.update(reason for _ in cursor.items())
+        else:
+            yield from in_conversations(_lines(source, cursor, chat, people))
+
+
+def _lines(source: Source, cursor: JsonCursor, chat: Record, people: People) -> Iterator[Line]:
+    channel = without_numbers(optional_text(chat, "name") or "")
+    for record in map(as_record, cursor.items()):
+        if reason := _reason_to_skip(record):
+            source.skipped[reason] += 1
+        elif text := _text(record.get("text")):
+            name = without_numbers(optional_text(record, "from") or "")
+            message = DatedMessage(
+                text,
+                channel=channel,
+                author=name or people.unnamed(str(record.get("from_id") or record.get("from"))),
+                fingerprint=_fingerprint(chat, record),
+                origin=Origin.FILE,
+                date=optional_text(record, "date_unixtime") or optional_text(record, "date") or "",
+                author_varies=True,
+            )
+            yield Line(message, _number(record, "id") or 0, _number(record, "reply_to_message_id"))
+        else:
+            source.skipped[Skip.NO_TEXT] += 1
+
+
+def _reason_to_skip(record: Record) -> Skip | None:
+    if record.get("type", "message") != "message" or str(record.get("from_id")) in _TELEGRAM_ITSELF:
+        return Skip.SYSTEM
+    if "forwarded_from" in record:
+        return Skip.FORWARDED
+    return Skip.BOT if "via_bot" in record or "inline_bot_buttons" in record else None
+
+
+def _text(value: object) -> str:
+    """Joins a text, which is a list of pieces if any of it is formatted."""
+    pieces = []
+    for piece in value if isinstance(value, list) else [value]:
+        if not isinstance(piece, dict):
+            piece = {"text": piece}
+        pieces.append(_REPLACED.get(str(piece.get("type"))) or optional_text(piece, "text") or "")
+    return "".join(pieces).strip()
+
+
+def _number(record: Record, key: str) -> int | None:
+    value = record.get(key)
+    if not isinstance(value, int | None):
+        raise BadInput(f'"{key}" must be a whole number')
+    return value
+
+
+def _fingerprint(chat: Record, record: Record) -> int | None:
+    """A key that outlasts an edit, and a new name for the chat. Ids alone can repeat in another account."""
+    if chat.get("id") is None or record.get("id") is None:
+        return None
+    key = ascii(("Telegram", chat["id"], record["id"], record.get("date_unixtime") or record.get("date")))
+    return int.from_bytes(blake2b(key.encode(), digest_size=8).digest()) % MAX_ID + 1

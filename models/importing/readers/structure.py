@@ -1,0 +1,196 @@
+"""Refuses text that is mostly times, ids, tags, code or data, which would be learned as if it were speech."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from enum import Enum
+from itertools import islice
+
+import regex
+
+from models.errors import BadInput
+from models.importing.readers.format import NotSpeech
+from models.importing.readers.source import Source, quoted
+
+LOG_LEVELS = frozenset(
+    ["TRACE", "DEBUG", "INFO", "NOTICE", "WARN", "WARNING", "ERROR", "CRITICAL", "FATAL", "SEVERE"]
+)
+
+# A file is judged by its start. More is surer, and slower.
+_SAMPLE_LINES = 1_000
+_SAMPLE_CHARS = 60_000
+_JUDGED_CHARS = 300  # Of each line.
+# People paste code and errors into chat, so a text must have both much structure and little speech.
+_FEWEST_LINES = 3
+_STRUCTURE_SHARE = 0.4
+_SPEECH_SHARE = 0.12
+_TIMES_SHARE = 0.3  # Lower, since a log may give each message a header and several lines.
+
+_CODE_SUFFIXES = """
+    .bash .bat .c .cc .cfg .cjs .cmake .conf .cpp .cs .css .desktop .diff .go .h .hpp .ini .java .js .jsx
+    .kt .lock .lua .map .mjs .patch .pc .pem .php .pl .pm .po .properties .ps1 .py .pyi .rb .rs .scss .service
+    .sh .sql .swift .tcl .toml .ts .tsx .vim .vue .xml .yaml .yml
+"""
+_SCRIPT = re.compile(r"#! ?/|<\?php")
+_SVG = re.compile(r"(?:<[?!][^<]*+)*+<svg\b")
+_XML = re.compile(r"<\?xml\b|<[A-Za-z][\w:.-]*+[^<>]*+>\s*+<")
+
+
+class _Kind(Enum):
+    """What a line is made of. Each value completes "looks like ..."."""
+
+    TIMES = "a log in an unknown format"
+    TAGS = "markup"
+    CODE = "code or settings"
+    DATA = "data"
+
+
+_CLOCK = r"(?<![\d:])(?:[01]?\d|2[0-4]):[0-5]\d(?!\d)"
+_DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\w{1,3}[-/.]\d{2,4}"
+_TIMES = re.compile(
+    rf"""^.{{0,60}}? (?: (?:{_DATE}) \D{{1,8}} \d\d?[:.]\d\d | {_CLOCK}:\d\d
+                      | [\[(]{_CLOCK}[^\])]{{0,12}}[\])] )
+       | ^\W{{0,2}} (?: \d\d:[0-5]\d\s | \d{{10,}}\b | \ *\d+\.\d{{6}}\] )
+       | ^.{{1,40}} (?: \s[—–-]\s.{{0,20}} | ,\s | \s\s ) {_CLOCK} (?:\s?[AaPp][Mm])? $""",
+    re.VERBOSE,
+)
+_TAGS = re.compile(
+    r"""^<[/?!]?[A-Za-z][\w:.-]*+(?:\s*/?>\s*(?:$|<)|\s+[\w:-]+=)|(?:</[\w:.-]+>|["']\s?/?>)$"""
+)
+_NAME = r"[A-Za-z_$][\w$.\[\]/-]*+"
+_CODE = re.compile(
+    rf"""^(?: [\])}}]+[,;]?$ | \[\[?[a-z][\w.:-]*\]\]?$
+            | \#\s*(?:include|define|if|ifn?def|endif|else|pragma)\b
+            | (?:from\ [\w.]+\ )?import\ [\w.]+(?:,|\ as\ |$) | (?:def|fn|func|function)\ \w+\(
+            | class\ \w+[(:]
+            | (?:(?:const|let|var|export|local|set)\ )? {_NAME} \s*[-+:|?]?=(?![=)(DP])
+            | (?:-\ )? (?:"[^"]+"|'[^']+')\s?:\s*[\["'{{\dtfn]
+            | (?:-\ )? [a-z_][\w.-]*+: (?:$|\s+
+                  (?:[\["'{{|>&*\d]\S*|true|false|null|\S+[_/.]\w\S*)$)
+            | (?:(?:return|await|raise|assert)\ )? {_NAME}\(.*[(),;]$
+            | (?:CREATE|ALTER|DROP|INSERT|SELECT|GRANT|REVOKE|RETURNS|LANGUAGE|AS)\ .*[;(_'*]
+            | (?:fi|done|esac|else:?|try:|end|endif)$
+            | (?:if|elif|for|while|with|except)\ .*\w[(\[=].*(?::|then|do)$ )
+       | [\])"'\d];$ | [=(_].*;$ | [\w)]\ ?\{{$ | \w[:=]\w[^\s;]*;\w+[:=]""",
+    re.VERBOSE,
+)
+_FIELD = re.compile(r"(?:- )?[\w.-]+:(?:$|\s)|- \S+$")
+_COMMENT = re.compile(r"#|//|\*|;|--|%")
+# Fenced code is never learned, and the others are comments.
+_BLOCK_ENDS = {"```": "```", '"""': '"""', "/*": "*/", "<!--": "-->", "=head1": "=cut"}
+_BLOCK = re.compile("|".join(map(re.escape, _BLOCK_ENDS)))
+_SYMBOL = re.compile(
+    r"[=_{}$\\\t]|\w\(|\w/\w+/|^[\w-]+:(?: \S+)?$|^[-\[/]|\S   |^[A-Z]{2,} [A-Z]{2,}|^\S+[,;]$"
+)
+_LINK_OR_MENTION = re.compile(r"https?://\S+|<a?[@#:][^\s>]+>|@\S+")
+_WORD = regex.compile(
+    r"(?<![\w/\\=]|\w[.:])(?:[\p{L}\p{M}'’-]++(?![\w/\\=]|[.:]\w))"
+    r"|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+"
+)
+_LETTER_OR_DIGIT = regex.compile(r"[\p{L}\p{M}\p{N}]")
+_LEVEL = re.compile(
+    rf"\b(?:{'|'.join(sorted(LOG_LEVELS))})\b|[\[<](?i:{'|'.join(sorted(LOG_LEVELS))})[\]>]|\w\[\d+\]:"
+)
+
+
+def is_program_log(lines: Sequence[str]) -> bool:
+    """Whether many of these lines open with a level, such as INFO, or with a process's number."""
+    return sum(bool(_LEVEL.search(line, 0, 70)) for line in lines) > len(lines) / 3
+
+
+def refuse_declared_code(source: Source) -> None:
+    """Raises NotSpeech if a file's name or first line says that it is a drawing, code or settings.
+
+    Their comments and keys can pass for a document's headings or a play's characters.
+    """
+    if _SVG.match(source.head):
+        raise NotSpeech("is an image")
+    if _SCRIPT.match(source.head) or source.has_suffix(*_CODE_SUFFIXES.split()):
+        sample = _sample(source)
+        telling = next((line for line in sample if _kind_of(line[1])), sample[0])
+        kind = _Kind.TAGS if source.head.startswith("<") else _Kind.CODE
+        raise NotSpeech(_refusal(source, kind.value, *telling))
+
+
+def refuse_structure(source: Source) -> None:
+    """Raises BadInput if a text is mostly structure, or NotSpeech if it cannot be a chat either."""
+    sample = _sample(source)
+    if _XML.match(source.head) and (source.head.startswith("<?") or source.head.rstrip().endswith(">")):
+        raise NotSpeech(_refusal(source, _Kind.TAGS.value, *sample[0]))
+    judged = list(_judged(sample))
+    counts = Counter(kind for _, _, kind in judged if kind)
+    if not counts:
+        return
+
+    kind = counts.most_common(1)[0][0]
+    telling = [(number, line) for number, line, its_kind in judged if its_kind is kind]
+    if kind is _Kind.TIMES and counts[kind] >= max(2, _TIMES_SHARE * len(judged)):
+        if is_program_log([line for _, line in telling]):
+            raise NotSpeech(_refusal(source, "a program's log", *telling[0]))
+        raise BadInput(_refusal(source, kind.value, *telling[0]))
+    is_all = counts.total() == len(judged) and len(source.head) > _JUDGED_CHARS  # Such as minified code.
+    is_enough = is_all or counts.total() >= _FEWEST_LINES
+    speech = sum(not its_kind and _is_speech(line) for _, line, its_kind in judged)
+    if (
+        is_enough
+        and counts.total() > _STRUCTURE_SHARE * len(judged)
+        and speech <= _SPEECH_SHARE * len(judged)
+    ):
+        raise NotSpeech(_refusal(source, kind.value, *telling[0]))
+
+
+def _sample(source: Source) -> list[tuple[int, str]]:
+    """The start of each of the first lines that are not blank, with its number."""
+    sample, size = [], 0
+    for number, line in islice((pair for pair in source.numbered_lines() if pair[1].strip()), _SAMPLE_LINES):
+        sample.append((number, line.rstrip()[:_JUDGED_CHARS]))
+        size += len(line)
+        if size > _SAMPLE_CHARS:
+            break
+    return sample
+
+
+def _judged(sample: Sequence[tuple[int, str]]) -> Iterator[tuple[int, str, _Kind | None]]:
+    """Each line that is evidence either way, with its kind, which is None for speech."""
+    closer = None
+    for number, line in sample:
+        bare = line.strip()
+        if closer:
+            closer = None if closer in bare else closer
+        elif opener := _BLOCK.match(bare):
+            closer = _BLOCK_ENDS[opener[0]]
+            closer = None if closer in bare[opener.end() :] else closer
+        else:
+            kind = _kind_of(line)
+            if kind or (_LETTER_OR_DIGIT.search(bare) and not _COMMENT.match(bare)):
+                yield number, line, kind
+
+
+def _is_speech(line: str) -> bool:
+    """Whether a line that is no structure is words at the margin, which code has only in its comments."""
+    return not (line[0].isspace() or _SYMBOL.search(_LINK_OR_MENTION.sub("", line)))
+
+
+def _kind_of(line: str) -> _Kind | None:
+    bare = line.strip()
+    if bare.startswith(("![", "[![")):  # A screenshot's name holds a time.
+        return None
+    if _TIMES.search(bare):
+        return _Kind.TIMES
+    if _TAGS.search(bare):
+        return _Kind.TAGS
+    if _CODE.search(bare) or (line.startswith("  ") and bare[:1].islower() and _FIELD.match(bare)):
+        return _Kind.CODE
+    # Links and mentions are left out of any message, so they tell nothing.
+    bare = _LINK_OR_MENTION.sub("", bare)
+    size = len(_LETTER_OR_DIGIT.findall(bare))
+    in_words = sum(map(len, _WORD.findall(bare)))
+    return _Kind.DATA if size >= 4 and in_words < 0.4 * size else None
+
+
+def _refusal(source: Source, what: str, number: int, line: str) -> str:
+    if source.hints.in_terminal:
+        advice = "to learn it anyway, add --as lines or --as prose"
+    else:
+        advice = 'save only the words as a .txt file, or as a CSV file with the columns "author" and "text"'
+    return f"looks like {what}, as line {number:,} shows: {quoted(line.strip())}; {advice}"
