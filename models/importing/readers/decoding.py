@@ -1,39 +1,53 @@
-"""Bytes to text, as people save it: UTF-8, UTF-16 or Windows-1252, with or without a byte order mark."""
+"""Bytes to text, in Unicode or a legacy encoding. chardet tells which."""
 
-import codecs
-import math
-import re
+import io
 from typing import IO
+
+import regex
 
 from models.errors import BadInput
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # The first that fits wins.
-_SAMPLE_BYTES = 1 << 16
+# What chardet may answer. It knows more, but each rare one is another wrong guess for a short file.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp874", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258"),
+    *("iso8859-2", "iso8859-5", "iso8859-7", "iso8859-15", "koi8-r", "koi8-u"),
+    *("cp866", "mac-roman"),
+    *("cp932", "euc_jis_2004", "iso2022_jp_2", "cp949", "gb18030", "big5hkscs"),
+)
+# chardet's statistics read no more. Damage past this is reported as damage, and cannot sway the guess.
+SAMPLE_BYTES = 1 << 14
+_LEAD_BYTES = 256  # Of ASCII before the first other byte. They help to tell the language.
+_BLOCK_BYTES = 1 << 16
+_NOT_PLAIN = regex.compile(rb"[\x00\x80-\xff]|\x1b\$")  # UTF-16 has zeros, and ISO-2022 has that escape.
 
 
 def decode(data: bytes) -> str:
     """The text of a small file, such as a configuration or a word list. Raises BadInput if it is not text."""
-    return data.decode(encoding_of(data))
+    try:
+        return data.decode(encoding_of(telling_sample(io.BytesIO(data))))
+    except UnicodeError:
+        raise BadInput("has damaged text") from None
 
 
-def encoding_of(data: bytes) -> str:
-    """Returns the codec that reads these bytes. Raises BadInput if they are not text."""
-    from charset_normalizer import from_bytes
+def encoding_of(sample: bytes) -> str:
+    """Returns the codec for a file with this `telling_sample`. Raises BadInput if it is not text."""
+    import chardet
 
-    # The library's own ranking goes by how tidy the text looks, and takes "€5" in UTF-8 for Windows-1252.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    fitting = [encoding for match in matches for encoding in match.could_be_from_charset]
-    if not fitting:
-        raise BadInput("is not text in UTF-8, UTF-16 or Windows-1252")
-    return min(fitting, key=_ENCODINGS.index).replace("utf_8", "utf_8_sig")
+    guess = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False)
+    if guess["encoding"] is None:
+        raise BadInput("is not text")
+    return guess["encoding"]
 
 
 def telling_sample(stream: IO[bytes]) -> bytes:
-    """The first stretch of a file that is not plain ASCII, however late it comes, in whole characters."""
-    while block := stream.read(_SAMPLE_BYTES):
-        if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return block[:2]
-        if not block.isascii():
-            rest_of_character = re.split(rb"[^\x80-\xbf]", stream.read(3))[0]
-            return block + rest_of_character
+    """The first stretch of a file that is not plain ASCII, however late it comes. Empty if there is none."""
+    lead = b""
+    while block := stream.read(_BLOCK_BYTES):
+        block = lead + block
+        if found := _NOT_PLAIN.search(block):
+            start = max(found.start() - _LEAD_BYTES, 0)
+            # One byte more than chardet reads tells it that the last character may be cut.
+            return (block[start:] + stream.read(SAMPLE_BYTES))[: SAMPLE_BYTES + 1]
+        lead = block[-_LEAD_BYTES:]
     return b""
