@@ -1,24 +1,36 @@
 """Splits a paragraph into sentences that can each stand alone, long speeches included."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
+
+import regex
 
 # The segmenter's time can grow with the square of what it is given. Less would cut more long sentences.
 WINDOW_CHARS = 4_000
 
-# The language decides which full stops are abbreviations. Chinese and Japanese need no rules of their own.
-_COMMON_WORDS = {
-    "en": ("the", "and", "of"),
-    "de": ("der", "und", "nicht"),
-    "es": ("el", "los", "y"),
-    "fr": ("le", "les", "et"),
-    "it": ("il", "che", "di"),
-    "nl": ("het", "een", "van"),
-    "pt": ("não", "uma", "os"),
-    "ru": ("и", "не", "что"),
+# A language is told from pieces spread over the sample, as its start may be a notice in another.
+SAMPLED_PIECES = 10
+PIECE_CHARS = 100
+
+# Full stops that the segmenter takes for ends, though they are not. Each pattern matches backwards.
+_INITIAL_OR_TITLE = r"\p{Lu}|[Pp]rof|Dra?|Sr(?:t?a)?|MM|Mmes?|Mlles?|Mgr|डॉ|प्रो"
+_ORDINAL = r"\d{1,2}|[IVX]{1,5}"
+_GERMAN_ARTICLE = r"(?i:[ai]m|ins|vom|zu[mr]|beim|d(?:e[mnrs]|ie|as)|(?:[dkms]?ein|ihr|jed|unser)\w{0,3})"
+_SHORTENED = {
+    "de": rf"(?:^|{_GERMAN_ARTICLE} )(?:\d{{1,3}}\.(?: und | bis |[/–]))?\d{{1,3}}",
+    "el": "κ|κα",
+    "fr": "Me|Ste?",
+    "nl": r"[Dd]hr|[Mm]evr|o\.a",
+    "uk": "вул|проф",
+    **dict.fromkeys(("cs", "da", "et", "fi", "hr", "hu", "is", "lv", "no", "sk", "sl", "sr", "tr"), _ORDINAL),
 }
+_NO_END = {
+    language: regex.compile(rf"(?r)(?<![\w'’°-])(?:{_INITIAL_OR_TITLE}|{shortened})\.")
+    for language, shortened in _SHORTENED.items()
+}
+_NO_END_ELSEWHERE = regex.compile(rf"(?r)(?<![\w'’°-])(?:{_INITIAL_OR_TITLE})\.")
+_MISSED_END = re.compile("[។៕།༎]+")  # Khmer and Tibetan.
 
 _CLOSER_OF = {"“": "”", "‘": "’", "„": "“", "«": "»", "»": "«", "「": "」", "『": "』", '"': '"'}
 _QUOTE_MARK = re.compile(r"[“”‘„«»「」『』\"]|’(?!\w)")
@@ -29,9 +41,12 @@ _GOES_ON = re.compile(r"[\s—-]{0,9}[,;:]|\W{0,40}(\w)")
 
 
 def guess_language(sample: str) -> str:
-    """Returns the code of the language whose common words a sample uses most."""
-    counts = Counter(sample.lower().split())
-    return max(_COMMON_WORDS, key=lambda language: sum(counts[word] for word in _COMMON_WORDS[language]))
+    """Returns the code of a sample's language, which decides what is an abbreviation."""
+    import chardet
+
+    step = max(len(sample) // SAMPLED_PIECES, PIECE_CHARS)
+    pieces = "".join(sample[start : start + PIECE_CHARS] for start in range(0, len(sample), step))
+    return chardet.detect(pieces.encode(errors="ignore"))["language"] or "en"
 
 
 def split_sentences(paragraph: str, language: str = "en") -> Iterator[str]:
@@ -47,12 +62,27 @@ def split_sentences(paragraph: str, language: str = "en") -> Iterator[str]:
 
 def _inner_ends(paragraph: str, language: str) -> Iterator[int]:
     # The segmenter never splits a quotation, though one can fill a page, and misses the "Mr." in "so--Mr.".
-    for end in _segment_ends(_QUOTE_MARK_OR_DASH.sub(" ", paragraph), language):
+    ends = set(_segment_ends(_QUOTE_MARK_OR_DASH.sub(" ", paragraph), language))
+    ends.update(stop.end() for stop in _MISSED_END.finditer(paragraph))
+    for end in sorted(ends):
         closing = _CLOSING_MARKS.match(paragraph, end)
         assert closing
         following = _GOES_ON.match(paragraph, closing.end())
-        if following and following[1] and not following[1].islower():  # "Oh! no" is one sentence.
+        is_start = following and following[1] and not _is_small(following[1])  # "Oh! no" is one sentence.
+        if is_start and not _is_shortened(paragraph, end, language):
             yield closing.end()
+
+
+def _is_shortened(paragraph: str, end: int, language: str) -> bool:
+    """Whether the full stop before `end` belongs to an initial, a title or an ordinal number."""
+    if language == "en":
+        return False  # The segmenter knows its initials and titles.
+    return _NO_END.get(language, _NO_END_ELSEWHERE).match(paragraph, 0, end) is not None
+
+
+def _is_small(letter: str) -> bool:
+    """Whether a sentence would start with another form of this letter. Georgian ones never do."""
+    return letter.islower() and letter.title() != letter
 
 
 def _segment_ends(text: str, language: str) -> Iterator[int]:
