@@ -11,7 +11,7 @@ from models.speech.lengths import FEWEST_WORDS
 from models.speech.pool import Pool, plain_words
 from models.speech.recent import Recent
 from models.text.cleaning import has_link_or_mention
-from models.text.marks import is_presentable, presentable
+from models.text.marks import SPANISH_MARKS, is_presentable, presentable
 from models.text.words import bare
 
 # Their order says which flaw is put up with first, when every sentence has one.
@@ -48,6 +48,8 @@ class FlawFinder:
             if not (mended := presentable(text)) or self.is_blocked(mended):
                 return inf
             cost += UNPRESENTABLE_COST
+        elif _lost_its_opening_mark(line, text):
+            cost += UNPRESENTABLE_COST
         if self.prompt and self._echoes(line):
             cost += ECHO_COST
         words = plain_words(" ".join(line.words))
@@ -60,3 +62,13 @@ class FlawFinder:
     def _echoes(self, line: Line) -> bool:
         said = set(map(bare, line.words))
         return len(said.intersection(map(bare, self.prompt))) > ECHO * len(said)
+
+
+def _lost_its_opening_mark(line: Line, text: str) -> bool:
+    """Whether the line has the end of a Spanish ¿…? or ¡…! alone. Only its source can tell."""
+    return any(
+        closer in word and opener in source.text
+        for opener, closer in SPANISH_MARKS.items()
+        if closer in text and opener not in text
+        for word, source in zip(line.words, line.sources, strict=False)
+    )

@@ -30,7 +30,8 @@ _KEPT_OR_GLUE = re.compile(f"{GLUE} ?|(.)", re.DOTALL)
 _COMMAND = re.compile(
     r"""\s*(?:
         !{1,2}\w                                                   # !play
-      | (?:[?$%&+=;./\\^>,-]{1,2}|~|[a-z]{1,3}[!?$])[^\W\d_][\w-]*(?!\S)  # .help, m!play
+      | (?! (?-i: [.$][A-Z]{2,}\ \w | [;=][DP](?!\S) ) )                # but not .NET is, or =D
+        (?:[?$%&+=;./\\^>,-]{1,2}|~|[a-z]{1,3}[!?$])[^\W\d_][\w-]*(?!\S)  # .help, m!play
     )""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -1,18 +1,22 @@
 """Quotes, brackets and markdown: whether a sentence uses them safely, and mending one that does not."""
 
 import re
+from collections.abc import Container
 
 from models.text.cleaning import is_command
+from models.text.smileys import smiley_places
 
 # Dropping one mark can unmatch another, so mending repeats. More rounds would save only text that is
 # built to need them, and let it cost more time.
 MOST_MENDS = 12
 
+SPANISH_MARKS = {"¿": "?", "¡": "!"}
+
 _CLOSER_OF = dict(zip("([{“‘「『（《【", ")]}”’」』）》】", strict=True))
 _CLOSERS = frozenset(_CLOSER_OF.values())
 _MARK = re.compile(
     r"""
-      (?P<literal> <a?:\w+:\d+> | ¯\\?_\(ツ\)_/¯ | (?<!\w)[:;=xX]['-]?[()]+ )  # emoji and smileys
+      (?P<literal> <a?:\w+:\d+> | ¯\\?_\(ツ\)_/¯ | (?<!\w)[:;=]['-]?[()]+ )  # emoji and smileys
     | [()\[\]{}“”「」『』（）《》【】«»„"`] | \|\| | ~~ | \*{2,3} | __
     | (?<![^\s(“"—-])‘(?=\S) | (?<=\S)’(?!\w)
     | (?<![^\W_])(?:\*(?=[^\s*])|_(?=[^\s_])) | (?<=\S)[*_](?![^\W_])
@@ -20,6 +24,7 @@ _MARK = re.compile(
     re.VERBOSE,
 )
 _HAS_MARK = re.compile(r"""[()\[\]{}“”‘’「」『』（）《》【】«»„"`|~*_]""")
+_SPANISH_MARK = re.compile(r"[¿¡]|[?!]+")
 _LINE_MARKS = re.compile(r"(?:(?:#{1,3}|-#|>|>>>|[*-]) )+")
 _LINK_JOINT = re.compile(r"(\]\s?)\([\s(]*")
 
@@ -51,15 +56,40 @@ def _mended_once(text: str) -> str:
 
 
 def _unmatched(text: str) -> list[re.Match[str]]:
-    if not _HAS_MARK.search(text):
-        return []
+    strays = _unpaired(text, ()) if _HAS_MARK.search(text) else []
+    if strays and (smileys := smiley_places(text)):  # Only now, since finding smileys takes longer.
+        strays = min(strays, _unpaired(text, smileys), key=len)
+    return strays + _unclosed_spanish(text) if "¿" in text or "¡" in text else strays
+
+
+def _unclosed_spanish(text: str) -> list[re.Match[str]]:
+    """Each ¿ or ¡ that is never closed, or is closed by the other's mark, together with that mark."""
+    strays: list[re.Match[str]] = []
+    opened: list[re.Match[str]] = []
+    for mark in _SPANISH_MARK.finditer(text):
+        if mark[0] in SPANISH_MARKS:
+            opened.append(mark)
+        elif opened and SPANISH_MARKS[opened[-1][0]] not in mark[0]:
+            strays += [opened.pop(), mark]
+        else:
+            closers = set(mark[0])
+            while opened and SPANISH_MARKS[opened[-1][0]] in closers:
+                opened.pop()
+    return strays + opened
+
+
+def _unpaired(text: str, smileys: Container[int]) -> list[re.Match[str]]:
+    """The marks without a partner. One at a place in `smileys` needs none, though it may close a bracket."""
     strays: list[re.Match[str]] = []
     opened: list[re.Match[str]] = []
     in_doubt = False  # Whether what closed a quote may have been an apostrophe, leaving it open.
     for mark in _MARK.finditer(text):
         if mark["literal"]:
             continue
-        if opened and mark[0] in _closers_for(opened[-1][0]):
+        if mark.start() in smileys:
+            if opened and mark[0] == _CLOSER_OF.get(opened[-1][0]):
+                opened.pop()
+        elif opened and mark[0] in _closers_for(opened[-1][0]):
             opened.pop()
             in_doubt = in_doubt or _may_be_apostrophe(mark)
         elif _may_be_apostrophe(mark):
