@@ -17,7 +17,7 @@ from random import Random
 from bot.framework import arguments, wording
 from bot.speaking import requests
 from models import BadInput
-from models.text import cleaning, marks, phrases, segmenting, words
+from models.text import cleaning, finding, marks, phrases, segmenting, words
 
 SHORT_CHARS = 2_500
 LONG_CHARS = 20_000
@@ -29,8 +29,9 @@ PIECES = [
     *("||", "``", "\x1b]", "\x1b[", "<@1>", "www.", "://", "](", "<a:", "</", "> ", "# ", "\u0301\u0316"),
     *("a.", "a\\.", "com", "discord", "1.", "1 ", "2001:", "eyJ", "tel ", "-BEGIN PRIVATE KEY", words.GAP),
     *("me ", "start:", "order:", "like ", "and"),
+    *("이", "고양", "가", "ㅋ", "l'", "¿", "¡", "?", "я", "^", "^_", ":)", "))", "´", "\ufe0f", "🏽", "ά"),
 ]
-BLOCKED = ("a b", "aa", "猫 は", "🍆 🍆 💦")
+BLOCKED = ("a b", "aa", "猫 は", "고양이", "이", "🍆 🍆 💦")
 FUNCTIONS: dict[str, Callable[[str], object]] = {
     "clean": cleaning.clean,
     "without_secrets": cleaning.without_secrets,
@@ -39,7 +40,8 @@ FUNCTIONS: dict[str, Callable[[str], object]] = {
     "has_link_or_mention": cleaning.has_link_or_mention,
     "presentable": marks.presentable,
     "break_words": segmenting.break_words,
-    "stem": words.stem,
+    "stems": words.stems,
+    "Phrase": lambda text: finding.Phrase(["a"] * 50).is_in(text.split()),
     "normal_phrase": phrases.normal_phrase,
     "finder": phrases.finder(BLOCKED),
     "escaped": lambda text: wording.escaped(text, len(text)),

@@ -2,20 +2,23 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from math import inf
 from random import Random
 
-from models.chain.index import Index
+from models.chain.budget import work_on
+from models.chain.index import Index, Stored
 from models.chain.ngrams import EDGE
 from models.chain.walks import MOST_STEPS, Walker
 from models.errors import BadInput, NeverSaid
 from models.in_memory.fit import Fit, check_fit
 from models.in_memory.trie import FrequencyTrie
 from models.text.cleaning import words_in
-from models.text.words import as_written, fold, join, stretches
+from models.text.finding import Phrase
+from models.text.words import as_written, bare, fold, is_form_of, join, stretches
 
 END = "(end of sentence)"  # No word holds a space, so no word is mistaken for it.
 MAX_DEPTH = 10
@@ -43,6 +46,7 @@ async def complete(
 ) -> Completions:
     """Counts what followed a phrase every time, or with `most`, in an even sample of about that many.
 
+    A phrase that was never said just so is looked for with particles, elisions or emoji on its words.
     Raises BadInput for a phrase of no words or too many, and NeverSaid if it is not found.
     """
     words = words_in(phrase)
@@ -53,6 +57,12 @@ async def complete(
     async for found in walker.occurrences(states, most):
         following = found.at + len(words)
         paths[tuple(found.words[following : following + depth])] += 1
+    rows = await walker.count(states)
+    if not paths:
+        rows, span = await walker.rarest(words)
+        forms = Phrase(words, _is_form_punctuated_like)
+        async for page in walker.messages(span, most):
+            paths += await work_on(page, partial(_paths_after, forms, len(words), depth, page))
 
     def grow() -> Completions:
         trie = Completions()
@@ -63,10 +73,27 @@ async def complete(
         return trie
 
     trie = await asyncio.to_thread(grow)
-    trie.is_sample = most is not None and await walker.count(states) > most
+    trie.is_sample = most is not None and rows > most
     if not trie.count:
         raise NeverSaid("That phrase was never said.")
     return trie
+
+
+def _paths_after(
+    phrase: Phrase, length: int, depth: int, messages: Sequence[Stored]
+) -> Counter[tuple[str, ...]]:
+    """Counts the `depth` words that follow a phrase of `length` words."""
+    paths: Counter[tuple[str, ...]] = Counter()
+    for stretch in (stretch for message in messages for stretch in stretches(message.text)):
+        words = stretch.split()
+        ends = [start + length for start in phrase.places(words)]
+        words.append(EDGE)
+        paths.update(tuple(words[end : end + depth]) for end in ends)
+    return paths
+
+
+def _is_form_punctuated_like(word: str, wanted: str) -> bool:
+    return is_form_of(word, wanted) and fold(word).split(bare(word), 1) == fold(wanted).split(bare(wanted), 1)
 
 
 async def verify(index: Index, word: str, draws: int, rng: Random) -> Verification:

@@ -14,8 +14,12 @@ MAX_SENTENCE_CHARS = 2_000  # As much as one post can hold.
 SPLIT_ABOVE_WORDS = 18  # A longer line is split into sentences. More keeps long lines whole.
 MAX_LINE_WORDS = 60  # A longer run is cut. More allows longer sentences, and slows the search.
 
-# A full stop after a short word may be "Mr." or "e.g.".
-_SENTENCE_END = re.compile(rf"(?:\w{{4}}\.|\w[!?]+|[。！？])[\"”’»«」』)]*{GLUE}?$")
+FULL_STOPS = "。！？｡．।॥۔؟։።፧။។៕།"  # Of the scripts that have their own.
+
+# A full stop after a short word may be "Mr." or "e.g.", though not in Korean. Greek asks with a semicolon.
+_SENTENCE_END = re.compile(
+    rf"(?:(?:\w{{4}}|[가-힣])\.|[\w\u0900-\u0dff][!?]+|[ά-ώ];|[{FULL_STOPS}])[\"”’»«」』)]*{GLUE}?$"
+)
 _ENDS_UNSPACED = regex.compile(r"(?r)[\p{Han}\p{Hiragana}\p{Katakana}ー。！？，、；：][」』”]*")
 
 

@@ -6,6 +6,9 @@ So a word in any punctuation, a word as the chain sees it, a pair and a triple a
 The slot shuffles the occurrences within a range and tells where in its message each is. The index holds no
 text, and hashes can collide: whoever reads it checks the message.
 
+A word with several stems, such as `pizza🍕`, is filed under the first. Its message gets one more key for each
+other stem. That key's slot is past the message's bigrams, so a walk passes it over as it does a collision.
+
 Changing anything here, or in the text functions used here, needs a migration that rebuilds the index.
 """
 
@@ -13,7 +16,7 @@ from collections.abc import Sequence
 from zlib import crc32
 
 from models.memo import Memo
-from models.text.words import fold, stem, stretches
+from models.text.words import fold, stem, stems, stretches
 
 EDGE = ""  # Stands before and after each sentence.
 
@@ -21,12 +24,13 @@ _SLOTS = 1 << 15
 _WIDTHS = (1 << 39, 1 << 25, _SLOTS)  # Of the ranges for one, two and three words.
 _STEM_WIDTH = 1 << 43
 
+WordCodes = tuple[int, int, int, tuple[int, ...]]
 Span = tuple[int, int]  # The lowest and the highest key of a range.
 EVERY_WORD: Span = (_STEM_WIDTH, 2**63 - 1)
 
 
-class Codes(Memo[str, tuple[int, int, int]]):
-    """Each word's part of a key, as the first, the second and the third word."""
+class Codes(Memo[str, WordCodes]):
+    """Each word's part of a key, as the first, the second and the third word, and its other stems' parts."""
 
     def __init__(self) -> None:
         super().__init__(_codes)
@@ -38,8 +42,9 @@ def text_hash_of(text: str) -> int:
 
 
 def ngrams_of(text: str, text_hash: int, codes: Codes) -> list[int]:
-    """The key of each bigram in a message: from the start of each sentence, and from each word."""
+    """A message's keys: from the start of each sentence, from each word, and then for other stems."""
     ngrams: list[int] = []
+    other_stems: set[int] = set()
     edge = codes[EDGE]
     for stretch in stretches(text):
         parts = [edge, *map(codes.__getitem__, stretch.split()), edge, edge]
@@ -47,6 +52,12 @@ def ngrams_of(text: str, text_hash: int, codes: Codes) -> list[int]:
         ngrams += [
             first[0] | second[1] | third[2] | slot % _SLOTS for slot, (first, second, third) in triples
         ]
+        if not stretch.isascii() or "<" in stretch:  # No other text has an emoji or a particle.
+            other_stems.update(*(part[3] for part in parts))
+    if other_stems:
+        # The hash spreads such keys over their stem's range, as the next words do for the others.
+        rest = text_hash * _SLOTS % _STEM_WIDTH | (text_hash + _SLOTS - 1) % _SLOTS
+        ngrams += [code | rest for code in sorted(other_stems)]
     return ngrams
 
 
@@ -62,7 +73,7 @@ def span_of(words: Sequence[str], codes: Codes) -> Span:
 
 def spans_along(words: Sequence[str], width: int, codes: Codes) -> list[Span]:
     """`span_of` each run of `width` words."""
-    parts = list(map(codes.__getitem__, words))
+    parts = [codes[word][:3] for word in words]
     # The first words' codes as first words, the second words' as second words, and so on.
     columns = ([part[column] for part in parts[column:]] for column in range(width))
     lows = map(sum, zip(*columns, strict=False))
@@ -70,20 +81,30 @@ def spans_along(words: Sequence[str], width: int, codes: Codes) -> list[Span]:
 
 
 def stem_span(word: str) -> Span:
-    """The range of keys of a word's occurrences, in any punctuation."""
-    low = _codes(word)[0] // _STEM_WIDTH * _STEM_WIDTH
+    """The range of keys of a word's occurrences, in any of its forms."""
+    return span_of_stem(stem(word))
+
+
+def span_of_stem(root: str) -> Span:
+    """The range of keys of the words that have this among their `stems`."""
+    low = _stem_code(crc32(root.encode()))
     return low, low + _STEM_WIDTH - 1
 
 
-def _codes(word: str) -> tuple[int, int, int]:
+def _codes(word: str) -> WordCodes:
     if word == EDGE:
-        return 0, 0, 0
+        return 0, 0, 0, ()
     state = fold(word)
-    root = state if state.isascii() and state.isalnum() else stem(word)
+    roots = (state,) if state.isascii() and state.isalnum() else stems(word)
     whole = crc32(state.encode())
-    root_code, punctuation = (whole, 0) if root == state else (crc32(root.encode()), whole % 15 + 1)
+    root_hash, punctuation = (whole, 0) if roots[0] == state else (crc32(roots[0].encode()), whole % 15 + 1)
     return (
-        (root_code % (2**20 - 1) + 1) * _STEM_WIDTH + punctuation * _WIDTHS[0],
+        _stem_code(root_hash) + punctuation * _WIDTHS[0],
         (whole % (2**14 - 1) + 1) * _WIDTHS[1],
         (whole % (2**10 - 1) + 1) * _WIDTHS[2],
+        tuple(_stem_code(crc32(root.encode())) for root in roots[1:]) if len(roots) > 1 else (),
     )
+
+
+def _stem_code(stem_hash: int) -> int:
+    return (stem_hash % (2**20 - 1) + 1) * _STEM_WIDTH

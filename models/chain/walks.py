@@ -2,7 +2,7 @@
 
 from bisect import bisect_right, insort
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from math import inf
 from random import Random
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from models.chain.budget import total_chars, work_on
 from models.chain.index import Index, IndexRow, Stored
 from models.chain.lines import MAX_SENTENCE_CHARS, Line
-from models.chain.ngrams import EDGE, EVERY_WORD, Codes, Span, position_of, span_of
+from models.chain.ngrams import EDGE, EVERY_WORD, Codes, Span, position_of, span_of, stem_span
 from models.errors import BabbleError
 from models.text.words import GLUE, fold, stretches
 
@@ -117,21 +117,31 @@ class Walker:
     async def occurrences(self, states: Sequence[str], most: int | None = None) -> AsyncIterator[Occurrence]:
         """Every occurrence of these words in a row, or those among about `most`, evenly spaced."""
         span, _ = await self._narrowest(states)
-        counts = await self._count(span)
-        run = stride = PAGE
-        if most and counts.total() > most:
-            run, stride = SAMPLED_RUN, SAMPLED_RUN * counts.total() // most
-        passed = 0  # The runs are spaced along all the segments as if they were one.
-        for segment, count in counts.items():
-            for first in range(-(passed % stride), count, stride):
-                if first + run > 0:
-                    for found in await self._read(states, segment, max(first, 0), run + min(first, 0)):
-                        yield found
-            passed += count
+        for segment, rank, length in _runs(await self._count(span), most):
+            for found in await self._read(states, segment, rank, length):
+                yield found
+
+    async def rarest(self, words: Sequence[str]) -> tuple[int, Span]:
+        """The number of rows, and the span, of whichever of these words is rarest in all its forms."""
+        return min([((await self._count(span)).total(), span) for span in map(stem_span, words)])
+
+    async def messages(self, span: Span, most: int | None = None) -> AsyncIterator[list[Stored]]:
+        """Pages of the messages with a row in a span, or in about `most` of its rows. Each comes once."""
+        seen: set[int] = set()
+        for segment, rank, length in _runs(await self._count(span), most):
+            rows = await self._rows(span, segment, rank, length)
+            page = {row.message_id: row.message for row in rows if row.message and row.message_id not in seen}
+            seen.update(page)
+            yield list(page.values())
 
     async def _read(self, states: Sequence[str], segment: int, rank: int, most: int) -> list[Occurrence]:
         """Those of `most` rows in a segment, from the one of that rank on, that really say these words."""
         span, offset = await self._narrowest(states)
+        rows = await self._rows(span, segment, rank, most)
+        messages = [row.message for row in rows if row.message]
+        return await work_on(messages, lambda: _saying(states, offset, rows))
+
+    async def _rows(self, span: Span, segment: int, rank: int, most: int) -> list[IndexRow]:
         marks = self._marks[span, segment]
         nearest = bisect_right(marks, rank, key=lambda mark: mark[0])
         known, ngram, message = marks[nearest - 1] if nearest else (0, span[0], 0)
@@ -139,9 +149,8 @@ class Walker:
         rows = await self._index.rows(segment, (ngram, message), span[1], rank - known, most)
         if rows:
             insort(marks, (rank + len(rows) - 1, rows[-1].ngram, rows[-1].message_id))
-        messages = [row.message for row in rows if row.message]
-        self._spend(CHAR_STEPS * total_chars(messages))
-        return await work_on(messages, lambda: _saying(states, offset, rows))
+        self._spend(CHAR_STEPS * total_chars([row.message for row in rows if row.message]))
+        return rows
 
     async def _narrowest(self, states: Sequence[str]) -> tuple[Span, int]:
         """The index knows three words in a row, so of a longer phrase it looks up the rarest three."""
@@ -168,6 +177,19 @@ class Walker:
         self._steps_left -= steps
         if self._steps_left < 0:
             raise OutOfSteps
+
+
+def _runs(counts: Counter[int], most: int | None) -> Iterator[tuple[int, int, int]]:
+    """The segment, first rank and length of each run of rows to read: all, or about `most` evenly spaced."""
+    run = stride = PAGE
+    if most and counts.total() > most:
+        run, stride = SAMPLED_RUN, SAMPLED_RUN * counts.total() // most
+    passed = 0  # The runs are spaced along all the segments as if they were one.
+    for segment, count in counts.items():
+        for first in range(-(passed % stride), count, stride):
+            if first + run > 0:
+                yield segment, max(first, 0), run + min(first, 0)
+        passed += count
 
 
 def _saying(states: Sequence[str], offset: int, rows: Sequence[IndexRow]) -> list[Occurrence]:

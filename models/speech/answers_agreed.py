@@ -12,7 +12,7 @@ from random import Random
 
 from models.chain.ngrams import stem_span
 from models.storage.answers import Conversations, Pair, Said
-from models.text.words import GAP, stem
+from models.text.words import GAP, bare, stem
 
 LIKENESS = 0.6  # The share of two lines' words that both have. Less finds more answers, which fit less often.
 COMPARED_WORDS = 24  # The first of a line. More tell more long lines apart, and take longer.
@@ -94,7 +94,7 @@ async def calls_for_answer(conversations: Conversations, sayings: Sequence[Said]
 
 def spellings(words: Sequence[str]) -> list[str]:
     """The likeliest ways for a line with these words to be stored."""
-    plain = " ".join(gist(words))
+    plain = _DRAWN_OUT.sub(r"\1", " ".join(bare(word) for word in words[:COMPARED_WORDS] if word != GAP))
     return [" ".join(words), *(plain + ending for ending in _ENDINGS)]
 
 

@@ -11,7 +11,7 @@ from models.chain.lines import Line
 from models.memo import Memo
 from models.speech.splices import Splice
 from models.speech.style import Style, typicality
-from models.text.words import is_form_of, stem
+from models.text.words import is_form_of, stem, stems
 
 NEED = 1e6  # For each word or author that was asked for. It outweighs everything about how a sentence reads.
 TOPIC = 25.0  # More keeps a reply closer to its prompt, with a rougher joint.
@@ -102,10 +102,11 @@ def _worth_of(needs: int, topics: Sequence[float], met: int) -> tuple[float, flo
 def _bits_of_word(
     words_by_stem: Mapping[str, Sequence[tuple[int, str]]], topic_bits: Mapping[str, int], state: str
 ) -> int:
-    root = state if state.isascii() and state.isalnum() else stem(state)
-    bits = topic_bits.get(root, 0)
-    for at, word in words_by_stem.get(root, ()):
-        bits |= is_form_of(state, word) << at
+    bits = 0
+    for root in (state,) if state.isascii() and state.isalnum() else stems(state):
+        bits |= topic_bits.get(root, 0)
+        for at, word in words_by_stem.get(root, ()):
+            bits |= is_form_of(state, word) << at
     return bits
 
 

@@ -1,6 +1,7 @@
 """Looking words and phrases up. The index proposes messages, and their text has the last say."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from random import Random
 
 from models.chain.budget import LOOP_CHARS, affordable, total_chars, work_on
@@ -8,7 +9,8 @@ from models.chain.index import Stored
 from models.chain.lines import Line, lines_of
 from models.chain.ngrams import EDGE, Codes, Span, span_of, stem_span
 from models.storage.corpus import Corpus
-from models.text.words import bare, fold, is_form_of, stretches
+from models.text.finding import Phrase
+from models.text.words import bare, caseless, fold, is_form_of, stretches
 
 MAX_WORDS = 12  # Of one request. Any more are not looked up.
 ENOUGH = 24  # Messages that end a search. More give more variety, and take longer.
@@ -20,12 +22,12 @@ FOUND_CHARS = 8_000  # Kept for each word, as every sentence of the request spli
 
 
 async def with_words(corpus: Corpus, words: Sequence[str], rng: Random) -> list[Stored]:
-    """Some of the messages that hold all these words, in any case and punctuation."""
+    """Some of the messages that hold all these words, in any of their forms."""
 
-    bares = list(map(bare, words))
+    bares = [caseless(bare(word)) for word in words]
 
     def holds_all(message: Stored) -> bool:
-        said = fold(message.text).split()
+        said = caseless(fold(message.text)).split()
         return all(
             any(is_form_of(word, wanted) for word in said if part in word)
             for wanted, part in zip(words, bares, strict=True)
@@ -39,12 +41,12 @@ async def with_words(corpus: Corpus, words: Sequence[str], rng: Random) -> list[
 
 
 async def starting_with(corpus: Corpus, phrase: Sequence[str], rng: Random) -> list[Line]:
-    """Lines cut to start at a phrase. Those that really began with it come first."""
+    """Lines cut to start at a phrase. Those with its very words, and that began with it, come first."""
 
-    wanted = _bare_text(phrase)
+    wanted = Phrase(phrase)
 
     def holds_phrase(message: Stored) -> bool:
-        return any(wanted in _bare_text(stretch.split()) for stretch in stretches(message.text))
+        return any(wanted.is_in(stretch.split()) for stretch in stretches(message.text))
 
     codes = Codes()
     found = await _by_chance(corpus, span_of([EDGE, *phrase[:2]], codes), rng)
@@ -54,22 +56,20 @@ async def starting_with(corpus: Corpus, phrase: Sequence[str], rng: Random) -> l
         found += await _by_search(corpus, phrase[:MAX_WORDS], holds_phrase, rng)
     found = affordable(list(dict.fromkeys(found)), LOOP_CHARS)
     lines = [line for message in found for line in lines_of(message, keep_whole=True)]
-    places = [(line, at) for line in lines for at in _first_place(wanted, line.words)]
+    places = _first_places(Phrase(phrase, _is_same), lines) or _first_places(wanted, lines)
     places = [(line, at) for line, at in places if at == 0] or places
     rng.shuffle(places)
     one_each = {line.sources[0].id: (line, at) for line, at in places}  # A message weighs as one.
     return [line.from_word(at, len(phrase)) for line, at in list(one_each.values())[:ENOUGH]]
 
 
-def _bare_text(words: Sequence[str]) -> str:
-    """Bare words with a space on both sides of each, so that a phrase is found by one search for a string."""
-    return f" {' '.join(map(bare, words))} "
+def _first_places(phrase: Phrase, lines: Sequence[Line]) -> list[tuple[Line, int]]:
+    """Each line that holds the phrase, with the index of the word where it first starts."""
+    return [(line, at) for line in lines for at in islice(phrase.places(line.words), 1)]
 
 
-def _first_place(wanted: str, words: Sequence[str]) -> list[int]:
-    """The index of the word where a phrase's `_bare_text` first starts, if it does."""
-    before, found, _ = _bare_text(words).partition(wanted)
-    return [before.count(" ")] if found else []
+def _is_same(word: str, wanted: str) -> bool:
+    return bare(word) == bare(wanted)
 
 
 async def _those(is_wanted: Callable[[Stored], bool], messages: Sequence[Stored]) -> list[Stored]:

@@ -8,9 +8,9 @@ from math import hypot, log
 from random import Random
 
 from models.chain.index import Stored
-from models.chain.ngrams import stem_span
+from models.chain.ngrams import span_of_stem
 from models.storage.corpus import Corpus
-from models.text.words import stem
+from models.text.words import stems
 
 MAX_TOPICS = 10  # More follow more of a long prompt, and each is a look-up.
 SEARCHED_MESSAGES = 100_000  # More find rarer topics, and take longer.
@@ -36,19 +36,18 @@ async def find_topics(
     corpus: Corpus, prompt: Sequence[str], rng: Random
 ) -> tuple[dict[str, float], list[Stored]]:
     """Each stem's worth in a reply, and the messages to start from."""
-    said = list(dict.fromkeys(map(stem, prompt)))
-    stems = sorted([word for word in said if word not in _GRAMMAR] or said, key=len, reverse=True)[
-        :MAX_TOPICS
-    ]
-    if not stems:
+    said = list(dict.fromkeys(stem for word in prompt for stem in stems(word)))
+    telling = [stem for stem in said if stem not in _GRAMMAR] or said
+    wanted = sorted(telling, key=len, reverse=True)[:MAX_TOPICS]
+    if not wanted:
         return {}, []
     segments = corpus.some_segments(SEARCHED_MESSAGES, SEARCHED_SEGMENTS, rng)
     searched = sum(corpus.segments[segment] for segment in segments)
-    users = await corpus.messages_containing(list(map(stem_span, stems)), segments, COMMON)
+    users = await corpus.messages_containing(list(map(span_of_stem, wanted)), segments, COMMON)
 
     topics: dict[str, float] = {}
     richness: defaultdict[int, float] = defaultdict(float)
-    for topic, messages in zip(stems, users, strict=True):
+    for topic, messages in zip(wanted, users, strict=True):
         if messages:
             topics[topic] = worth = _worth(topic, len(messages), searched)
             for message in dict.fromkeys(messages):  # The order of a set would depend on the ids.

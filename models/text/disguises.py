@@ -41,7 +41,8 @@ _LOOKALIKES = {
 }
 _AS_LATIN = str.maketrans({other: latin for latin, others in _LOOKALIKES.items() for other in others})
 _CAPITALS_AS_LATIN = str.maketrans("ΖΗΜΝΥ", "ZHMNY")  # Their small forms look like other letters, or none.
-_INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}+")
+# Blank characters, and the emoji that normalizing would turn into letters or digits of the word before.
+_GAP = regex.compile(r"\p{Default_Ignorable_Code_Point}+|[™ℹⓂ]|[0-9]\ufe0f?\u20e3")
 
 
 def appearances(text: str) -> set[str]:
@@ -49,7 +50,7 @@ def appearances(text: str) -> set[str]:
     if text.isascii():
         return {text}
     latin = text.translate(_CAPITALS_AS_LATIN)
-    return {text, latin, _INVISIBLE.sub(" ", latin)}
+    return {text, latin, _GAP.sub(" ", latin)}
 
 
 def undisguised(folded: str) -> str:

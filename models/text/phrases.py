@@ -8,6 +8,7 @@ from itertools import islice
 import regex
 
 from models.errors import BadInput
+from models.text.attached import LONE_JAMO, word_ends
 from models.text.cleaning import printable
 from models.text.disguises import appearances, undisguised
 from models.text.normalizing import normalized
@@ -30,7 +31,10 @@ _LIST_ITEM = regex.compile(
 )
 _FILLERS = regex.compile(rf"[{_FILLER}]+")
 _BETWEEN_WORDS = regex.compile(r"[^\p{L}\p{N}]")
-_SPACED_LETTER = regex.compile(rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}\p{{Variation_Selector}}]]", regex.V1)
+_NO_SPACES = rf"{UNSPACED}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}"
+_SPACED = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_NO_SPACES}\p{{Variation_Selector}}]]"
+_SPACED_LETTER = regex.compile(_SPACED, regex.V1)
+_KOREAN_TAIL = regex.compile(rf"[가-힣{LONE_JAMO}]++(*SKIP)(?!{_SPACED})", regex.V1)
 
 
 def normal_phrase(phrase: str) -> str:
@@ -143,9 +147,10 @@ class _Positions:
         self._fillers = self._of_any(_FILLERS)
         self._between_words = self._of_any(_BETWEEN_WORDS)
         self._spaced_letters = self._of_any(_SPACED_LETTER)
+        self._particles = 0 if text.isascii() else _particle_positions(text)
 
     def holds(self, phrase: str) -> bool:
-        """Whether the text holds this normal phrase or pattern as whole words."""
+        """Whether the text holds this normal phrase or pattern as whole words, particles aside."""
         ends = self._of.get(phrase.lstrip("*")[0], 0)  # The positions just after what has matched so far.
         if _SPACED_LETTER.match(phrase[0]):
             ends &= ~(self._spaced_letters << 1)
@@ -165,11 +170,23 @@ class _Positions:
                 ends = _skipping(ends, self._spaced_letters)
 
         if _SPACED_LETTER.match(phrase[-1]):
-            ends &= ~self._spaced_letters
+            ends &= ~self._spaced_letters | self._particles
         return ends != 0
 
     def _of_any(self, kind: "regex.Pattern[str]") -> int:
         return sum(positions for character, positions in self._of.items() if kind.match(character))
+
+
+def _particle_positions(text: str) -> int:
+    """The positions from which the rest of a word is Korean particles."""
+    bitmap = bytearray(len(text) // 8 + 1)
+    for tail in _KOREAN_TAIL.finditer(text):
+        start = tail.start()
+        if start and text[start - 1].isalnum():
+            start -= 1  # A word in another alphabet takes particles too.
+        for end in word_ends(text[start : tail.end()]):
+            bitmap[(start + end) // 8] |= 1 << (start + end) % 8
+    return int.from_bytes(bitmap, "little")
 
 
 def _skipping(positions: int, skippable: int) -> int:

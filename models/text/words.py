@@ -4,15 +4,20 @@ Stored text has one space between words and a newline between lines. A word that
 space after it ends in GLUE. GAP stands where something was left out, and no pair of words crosses it.
 """
 
+import re
+import unicodedata
 from collections.abc import Iterable
 
 import regex
+
+from models.text.attached import split_at_emoji, without_elision, without_particles
 
 GAP = "\ufffc"
 GLUE = "\u200b"
 
 _EDGE_PUNCTUATION = regex.compile(r"^[\p{P}~`|]++|(?<![\p{P}~`|])[\p{P}~`|]++$")
-_JAPANESE_ENDING = regex.compile(r"(?<=[\p{Han}\p{Katakana}ー])\p{Hiragana}++$")
+# Capitals lose these differences: Turkish I stands for ı as well as i, and Greek ones drop their accents.
+_LOST_IN_CAPITALS = re.compile(r"ı|(?<=[iı])\u0307+|[ά-ΰϊ-ώ]|(?<=[α-ω])[\u0301\u0308]+|[\ufe0e\ufe0f]")
 
 
 def stretches(text: str) -> list[str]:
@@ -43,12 +48,37 @@ def bare(word: str) -> str:
     return folded if folded.isalnum() else _EDGE_PUNCTUATION.sub("", folded) or folded
 
 
-def stem(word: str) -> str:
-    """The index's view: bare, and without the particles that Japanese writes onto a word."""
+def caseless(text: str) -> str:
+    """Folded text as a search compares it: the same if it was in capitals, or its emoji in another style."""
+    return text if text.isascii() else _LOST_IN_CAPITALS.sub(_plain_letter, text)
+
+
+def stems(word: str) -> tuple[str, ...]:
+    """The index's view: what a word can be found by, likeliest first. Most words have one stem.
+
+    A stem is bare and caseless, and has no elision or particle. Each emoji on the word is one more.
+    """
     word = bare(word)
-    return word if word.isascii() else _JAPANESE_ENDING.sub("", word)
+    if word.isascii() and "<" not in word:
+        return (without_elision(word) if "'" in word else word,)
+    runs, emoji = split_at_emoji(caseless(word))
+    hosts = (host for run in runs if run for host in without_particles(without_elision(bare(run))))
+    found = [bare(host) for host in hosts if not _EDGE_PUNCTUATION.fullmatch(host)]
+    return tuple(dict.fromkeys(found + emoji)) or (word,)
+
+
+def stem(word: str) -> str:
+    """The stem that a word is looked up by."""
+    return stems(word)[0]
 
 
 def is_form_of(word: str, wanted: str) -> bool:
     """Whether someone who asked for `wanted` would see it in `word`."""
-    return stem(word) == stem(wanted) and bare(word).startswith(bare(wanted))
+    return caseless(bare(wanted)) in caseless(bare(word)) and stem(wanted) in stems(word)
+
+
+def _plain_letter(found: re.Match[str]) -> str:
+    letter = found[0][0]
+    if letter == "ı":
+        return "i"
+    return unicodedata.normalize("NFD", letter)[0] if letter.isalpha() else ""

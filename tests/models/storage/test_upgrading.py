@@ -27,15 +27,19 @@ SECRETS = re.compile(r"7946|0958|discord\.gg|203\.0\.113")
 @pytest.fixture
 async def released(database):
     """The database, as the version that wrote format 1 would have left it."""
+    return await in_format_1(database, ROWS)
+
+
+async def in_format_1(database, rows):
     schema = upgrading.MIGRATIONS[0].read_text(encoding="utf-8")
     if database.startswith("postgres"):
         old = await asyncpg.connect(database)
-        await old.execute(schema.replace("INTEGER", "BIGINT").replace("WITHOUT ROWID", "") + ROWS)
+        await old.execute(schema.replace("INTEGER", "BIGINT").replace("WITHOUT ROWID", "") + rows)
         await old.execute("CREATE TABLE babblebot_version AS SELECT 1::bigint AS version")
         await old.close()
     else:
         with closing(sqlite3.connect(database)) as old:
-            old.executescript(f"PRAGMA application_id = 1111573068; PRAGMA user_version = 1; {schema}{ROWS}")
+            old.executescript(f"PRAGMA application_id = 1111573068; PRAGMA user_version = 1; {schema}{rows}")
     return database
 
 
@@ -113,6 +117,14 @@ async def test_stored_secrets_and_links_are_never_said_or_shown(released):
     assert not [text for text in shown if SECRETS.search(text)]
 
 
+async def test_old_words_are_found_without_what_is_attached_to_them(database):
+    await in_format_1(database, ROWS + (HERE / "format_1_languages.sql").read_text(encoding="utf-8"))
+    async with Brain.open(database) as brain:
+        for word in ("고양이", "horloge", "pizza", "🍕", "izmir"):
+            assert (await brain.babble(words=word)).text == "고양이가 l'horloge pizza🍕 İzmir"
+        assert await brain.upkeep.check_index() == 0
+
+
 async def test_a_block_still_finds_a_stored_secret(released):
     async with Brain.open(released) as brain:
         assert await brain.block(SERVER, "7946 0958") == 1
@@ -136,7 +148,7 @@ async def test_it_reports_progress_a_page_at_a_time(released, monkeypatch):
     async with Brain.open(released, progress=lines.append):
         assert lines[1:] == [
             *(f"Upgrading: read {done} of 13 messages." for done in (5, 10, 13)),
-            "Upgrading: rebuilt 1 of 1 parts of the index.",
+            *(f"Upgrading: rebuilt {done} of 5 parts of the index." for done in range(1, 6)),
         ]
 
 
