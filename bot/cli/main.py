@@ -23,6 +23,7 @@ _MODULES = {
     "reply": "speak",
     "complete": "stats",
     "stats": "stats",
+    "voices": "voices",
     "verify": "stats",
     "forget": "privacy",
     "unblock": "privacy",

@@ -50,6 +50,7 @@ def test_every_subcommand_has_help():
         "babble",
         "reply",
         "stats",
+        "voices",
         "complete a",
         "verify",
         "export",

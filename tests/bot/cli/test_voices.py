@@ -1,0 +1,29 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import bot
+from tests.bot.cli.running import babblebot
+
+SAMPLES = Path(bot.__file__).with_name("samples")
+
+
+async def test_voices_lists_those_of_one_server_and_no_chat_author():
+    await babblebot("learn", "-", typed='{"author": "sam", "text": "I am Sam."}')
+    assert "There are no voices." in (await babblebot("voices"))[1]
+    Path("lines.txt").write_text("Arr there\nYo ho ho\n")
+    await babblebot("learn", "lines.txt", "--author", "Pirate")
+    assert await babblebot("voices") == (0, "         2  Pirate\n")
+    assert json.loads((await babblebot("voices", "--json"))[1]) == [{"name": "Pirate", "messages": 2}]
+    assert "There are no voices." in (await babblebot("voices", "--server", "5"))[1]
+
+
+@pytest.mark.parametrize("name", ["pirate", "aunt", "memo"])
+async def test_every_line_of_a_sample_voice_is_learned_as_written(name):
+    sample = SAMPLES / f"{name}.txt"
+    await babblebot("learn", str(sample), "--author", name)
+    records = [line for line in (await babblebot("export"))[1].splitlines() if line.startswith("{")]
+    assert sorted(json.loads(line)["text"] for line in records) == sorted(
+        sample.read_text("utf-8").splitlines()
+    )
