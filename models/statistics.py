@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from math import ceil
+from math import ceil, log
 from random import Random
 
 import regex
@@ -14,6 +14,7 @@ import regex
 from models.chain.budget import total_chars
 from models.chain.index import Stored
 from models.storage.corpus import Corpus
+from models.text.grammar_words import grammar_words
 from models.text.words import bare, fold, stretches
 
 COMPARED_MESSAGES = 50_000  # Of everyone's. More make signature words surer, and take longer.
@@ -26,11 +27,21 @@ PORTION = 100  # Messages counted between two looks at the budget.
 
 SIGNATURE_WORDS = 50
 SIGNATURE_MIN_USES = 2  # More keeps chance words out, and leaves quiet members none.
-MOST_STAPLES = 150
-STAPLE_SHARE = 0.025  # Of a vocabulary.
-STAPLE_CHANCES = 100  # How often the rest would have used it, at the author's rate.
+SIGNATURE_MIN_ODDS = 1.5  # Times the rest's rate. More lists fewer words that everyone uses.
 
 _DASH = regex.compile(r"--+|[\u2012-\u2015]")
+# No number, emoji or markup, and no lone character, which in Chinese is mostly grammar or half a word.
+_WORD = regex.compile(r"(?=.*\p{L})[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c'-]+")
+_PICTURE = r"\p{Extended_Pictographic}[\ufe0f\p{Emoji_Modifier}\U000e0020-\U000e007f]{0,8}"
+_EMOJI = regex.compile(
+    rf"""
+      <a?:[A-Za-z0-9_]{{1,32}}:[0-9]{{1,20}}>                       # a server's own
+    | \p{{Regional_Indicator}}{{2}} | [0-9\#*]\ufe0f?\u20e3         # a flag, a key
+    | (?=\p{{Emoji_Presentation}}|.[\ufe0f\p{{Emoji_Modifier}}])    # but not a plain sign such as ©
+      {_PICTURE}(?:\u200d{_PICTURE}){{0,4}}
+    """,
+    regex.VERBOSE,
+)
 _HAS_CONTENT = regex.compile(r"[\p{L}\p{N}\p{So}]")
 
 
@@ -44,6 +55,7 @@ class Stats:
     counted: int = 0  # How many of the messages the figures below are from.
     word_counts: Counter[str] = field(default_factory=Counter)
     pair_counts: Counter[str] = field(default_factory=Counter)  # Each key is two words with a space between.
+    emoji_counts: Counter[str] = field(default_factory=Counter)  # A custom one is `<:name:id>`.
     signature: list[str] = field(default_factory=list)  # The authors' most telling words, if any were named.
 
     @property
@@ -61,6 +73,10 @@ class Stats:
         """How much of the text the commonest tenth of the words covers."""
         counts = sorted(self.word_counts.values(), reverse=True)
         return sum(counts[: ceil(len(counts) / 10)]) / max(self.words, 1)
+
+    def words_that_mark(self, others: "Stats | None") -> list[str]:
+        """The words that set this text apart from another. With none, its commonest that are not grammar."""
+        return signature(self.word_counts, others.word_counts if others else Counter())
 
     def unlisted(self, dictionary: Iterable[str]) -> list[tuple[str, int]]:
         """The words that a dictionary lacks, commonest first. Numbers and emoji are not words to it."""
@@ -96,26 +112,30 @@ async def count_words(
             chars += total_chars(messages)
             messages = [message for message in messages if message.speaker not in leave_out]
             await asyncio.to_thread(_count, messages, stats, is_blocked)
-            if most and len(stats.pair_counts) + len(stats.word_counts) > MOST_KEPT:
+            if most and len(stats.pair_counts) + len(stats.word_counts) + len(stats.emoji_counts) > MOST_KEPT:
                 return
 
 
 def signature(own: Counter[str], others: Counter[str]) -> list[str]:
-    """The words that an author uses the most times more often than the rest would have."""
-    if not others:
-        return []
-    scale = own.total() / others.total()
-    staples = dict(own.most_common(min(int(len(own) * STAPLE_SHARE), MOST_STAPLES)))
+    """The words that a text uses most surprisingly often beside the rest, leaving out grammar.
 
-    def odds(word: str) -> float:
-        return own[word] / (others[word] * scale + 1)  # The 1 keeps a rare word from winning by chance.
+    With no rest to compare with, they are its commonest.
+    """
+    scale = own.total() / max(others.total(), 1)
+    grammar = grammar_words(own)
+
+    def expected(word: str) -> float:
+        return others[word] * scale + 1  # The 1 keeps a rare word from winning by chance.
+
+    def surprise(word: str) -> float:
+        """Half the Poisson deviance, which grows both with the uses and with their excess."""
+        return own[word] * log(own[word] / expected(word)) - own[word] + expected(word)
 
     def is_telling(word: str) -> bool:
-        if word in staples:  # In any language these are grammar, unless the rest never needed them.
-            return not others[word] and own[word] / scale >= STAPLE_CHANCES
-        return own[word] >= SIGNATURE_MIN_USES and odds(word) > 1
+        is_frequent = own[word] >= max(SIGNATURE_MIN_USES, SIGNATURE_MIN_ODDS * expected(word))
+        return is_frequent and word not in grammar and bool(_WORD.fullmatch(word))
 
-    return heapq.nlargest(SIGNATURE_WORDS, filter(is_telling, own), key=odds)
+    return heapq.nlargest(SIGNATURE_WORDS, filter(is_telling, own), key=surprise)
 
 
 def _count(messages: Sequence[Stored], stats: Stats, is_blocked: Callable[[str], bool]) -> None:
@@ -123,6 +143,8 @@ def _count(messages: Sequence[Stored], stats: Stats, is_blocked: Callable[[str],
         if is_blocked(message.text):
             continue
         stats.counted += 1
+        if "<" in message.text or not message.text.isascii():
+            stats.emoji_counts.update(_EMOJI.findall(message.text))
         for stretch in stretches(message.text):
             words = _plain_words(stretch)
             stats.word_counts.update(words)

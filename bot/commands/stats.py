@@ -1,7 +1,9 @@
 """`complete` and `stats`: looking inside the model, under the same rules as speech."""
 
 import asyncio
+import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from io import BytesIO
 from itertools import islice
 
@@ -10,20 +12,34 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.client import Babblebot
+from bot.commands.leaders import willing_members
 from bot.framework import plots
 from bot.framework.channels import ChannelOrThread
 from bot.framework.context import Context, command
-from bot.framework.wording import counted, escaped
+from bot.framework.wording import counted, escaped, listed
+from bot.speaking.audience import audible_channels
 from bot.speaking.requests import TypedRequest, mentions_in, parse_request
-from bot.speaking.sources import Sources, resolve_sources, suggest_names
-from models import FrequencyTrie, NeverSaid, Stats
+from bot.speaking.sources import (
+    Sources,
+    current_member,
+    resolve_sources,
+    sayable,
+    suggest_names,
+    with_names_resolved,
+)
+from models import FrequencyTrie, Kind, NeverSaid, Scope, Speaker, Stats
 from models.text import join, words_in
 
 MOST_COUNTED = 100_000  # More is exact for larger channels, and takes longer.
+MOST_COMPARED = 20_000  # Of other channels. More make signature words surer, and take longer.
+TALKERS_LISTED = 5  # More names more people, and each is a request to Discord.
 MOST_COMPLETED = 5_000  # Uses of a phrase that are counted. More would be more exact, and slower.
 WORDS_LISTED = 8  # More tells more, in a longer post.
 MOST_WORD_CHARS = 30  # More cuts fewer words, but lets one fill the post.
 BRANCHES = (6, 2)  # Shown at each depth of a completion.
+
+_KINDS = {Kind.MEMBER: "", Kind.NAME: ", imported", Kind.VOICE: ", a voice"}  # So none passes for a member.
+_CUSTOM_EMOJI = re.compile(r"<a?(:\w{1,32}:)\d{1,20}>")
 
 
 class Statistics(commands.Cog):
@@ -58,7 +74,7 @@ class Statistics(commands.Cog):
     @app_commands.rename(voice="as")
     @app_commands.autocomplete(voice=suggest_names)
     @app_commands.describe(
-        of="me or server. With no option, this channel",
+        of="A name, me or server. With no option, this channel",
         member="Someone whose words to count",
         voice="A voice or name whose words to count",
         channel="Another channel to count",
@@ -72,18 +88,23 @@ class Statistics(commands.Cog):
         voice: str = "",
         channel: ChannelOrThread | None = None,
     ) -> None:
-        """Count the words of this channel, a member or a voice"""
+        """Show the top talkers, emoji and signature words of this channel, a member or a voice"""
         request = parse_request(of, ctx.author.id)
         request = request.plus(member.id if member else None, channel.id if channel else None, voice)
+        await ctx.defer()
+        request = await with_names_resolved(ctx, request)
         if request.words or request.options:
             raise commands.UserInputError
-        await ctx.defer()
         sources = await resolve_sources(ctx, request)
-        is_blocked = await ctx.bot.brain.blocker(ctx.server.id)
+        scope, is_blocked = sources.scope, await ctx.bot.brain.blocker(ctx.server.id)
         async with ctx.bot.slow_work.turn(ctx.server.id):
-            stats = await ctx.bot.brain.stats(sources.scope, most=MOST_COUNTED)
-            lines = await asyncio.to_thread(_figures, stats, is_blocked)
-            picture = await asyncio.to_thread(_picture, stats) if ctx.can("attach_files") else None
+            titles = await _titles(ctx, request, scope)
+            talkers = await _top_talkers(ctx, scope, is_blocked)
+            stats = await _count(ctx, scope)
+            lines = await asyncio.to_thread(_figures, stats, talkers, is_blocked)
+            picture = None
+            if ctx.can("attach_files") and plots.can_plot():
+                picture = await asyncio.to_thread(_picture, stats, titles, is_blocked)
         await ctx.bot.gate.show(ctx, f"Statistics for {_subject(request, sources)}:", lines, file=picture)
 
 
@@ -111,31 +132,93 @@ def _subject(request: TypedRequest, sources: Sources) -> str:
     return " ".join(f"<#{channel}>" for channel in sources.scope.channels or ())
 
 
-def _figures(stats: Stats, is_blocked: Callable[[str], bool]) -> list[str]:
-    def top(counts: Iterable[tuple[str, int]]) -> str:
-        sayable = islice(((word, uses) for word, uses in counts if not is_blocked(word)), WORDS_LISTED)
-        return ", ".join(f"{escaped(word, MOST_WORD_CHARS)} ({uses:,})" for word, uses in sayable)
+async def _count(ctx: Context, scope: Scope) -> Stats:
+    """Counts a scope. A channel's signature words are found against the other channels that are audible."""
+    brain, others = ctx.bot.brain, None
+    if not scope.authors:
+        rest = [id for id in await audible_channels(brain, ctx.here) if id not in (scope.channels or ())]
+        others = await brain.stats(replace(scope, channels=rest), most=MOST_COMPARED) if rest else None
+    stats = await brain.stats(scope, most=MOST_COUNTED)  # Last, so that what was erased meanwhile is out.
+    if not scope.authors:
+        stats.signature = await asyncio.to_thread(stats.words_that_mark, others)
+    return stats
+
+
+async def _top_talkers(ctx: Context, scope: Scope, is_blocked: Callable[[str], bool]) -> list[str]:
+    """The busiest speakers who may be named, ready to post with their numbers of messages."""
+    if len(scope.authors) == 1:
+        return []
+    speakers = await ctx.bot.brain.directory.speakers(scope)
+    members = await willing_members(ctx, (speaker.id for speaker in speakers if speaker.id), TALKERS_LISTED)
+    talkers = []
+    for speaker in islice((one for one in speakers if not one.id or one.id in members), TALKERS_LISTED):
+        name = members[speaker.id].display_name if speaker.id else speaker.name
+        talkers.append(f"{escaped(sayable(name, is_blocked))} ({speaker.messages:,}{_KINDS[speaker.kind]})")
+    return talkers
+
+
+async def _titles(ctx: Context, request: TypedRequest, scope: Scope) -> list[str]:
+    """What the picture may be called, as plain text. The later ones serve if the font lacks a letter."""
+    if scope.authors:
+        names = [await _names_of(ctx, author) for author in scope.authors]
+        return [*(listed(list(choice)) for choice in zip(*names, strict=True)), "Their words"]
+    if request.whole_server and not request.channels:
+        return [ctx.server.name, "This server"]
+    channels = (ctx.server.get_channel_or_thread(int(id)) for id in scope.channels or ())
+    return [listed([f"#{channel.name}" for channel in channels if channel]), "This channel"]
+
+
+async def _names_of(ctx: Context, author: int | str | Speaker) -> tuple[str, str]:
+    """The name that an author goes by, and a plainer one."""
+    if isinstance(author, Speaker):
+        name = f"{author.name} ({'voice' if author.kind is Kind.VOICE else 'imported'})"
+        return name, name
+    member = await current_member(ctx, int(author))
+    return (member.display_name, member.name) if member else ("someone", "someone")
+
+
+def _figures(stats: Stats, talkers: list[str], is_blocked: Callable[[str], bool]) -> list[str]:
+    def top(counts: Iterable[tuple[str, int]], shown: Callable[[str], str] = _as_word) -> str:
+        allowed = islice(((word, uses) for word, uses in counts if not is_blocked(word)), WORDS_LISTED)
+        return ", ".join(f"{shown(word)} ({uses:,})" for word, uses in allowed)
 
     by = f" by {counted(stats.authors, 'author')}" if stats.authors > 1 else ""
     sample = f" In a sample of {stats.counted:,}:" if stats.counted < stats.messages else ""
-    lists = {
+    leading = {
+        "Top talkers": ", ".join(talkers),
+        "Top emoji": top(stats.emoji_counts.most_common(WORDS_LISTED * 4), _as_emoji),
+        "Signature words": top(_signature_counts(stats)),
+    }
+    small_print = {
         "Top words": top(stats.word_counts.most_common(WORDS_LISTED * 4)),
         "Top pairs": top(stats.pair_counts.most_common(WORDS_LISTED * 4)),
-        "Signature words": top((word, stats.word_counts[word]) for word in stats.signature),
     }
     return [
+        *(f"**{title}:** {items}" for title, items in leading.items() if items),
         f"{counted(stats.messages, 'message')}{by}.{sample} "
         f"{counted(stats.words, 'word')}, {stats.unique_words:,} different.",
-        f"The commonest tenth of the words covers {stats.top_tenth_share:.0%} of the text.",
-        *(f"**{title}:** {words}" for title, words in lists.items() if words),
+        *(f"-# {title}: {items}" for title, items in small_print.items() if items),
     ]
 
 
-def _picture(stats: Stats) -> discord.File | None:
-    if not (stats.words and plots.can_plot()):
+def _as_word(word: str) -> str:
+    return escaped(_CUSTOM_EMOJI.sub(r"\1", word), MOST_WORD_CHARS)
+
+
+def _as_emoji(emoji: str) -> str:
+    """Escaping would break a custom emoji. The only markup in any other is the star of the key *️⃣."""
+    return emoji.replace("*", r"\*")
+
+
+def _signature_counts(stats: Stats) -> list[tuple[str, int]]:
+    return [(word, stats.word_counts[word]) for word in stats.signature]
+
+
+def _picture(stats: Stats, titles: list[str], is_blocked: Callable[[str], bool]) -> discord.File | None:
+    png = plots.words_png(_signature_counts(stats), titles, is_blocked)
+    if png is None:
         return None
-    png = plots.pareto_png(sorted(stats.word_counts.values(), reverse=True), "Word counts")
-    return discord.File(BytesIO(png), "words.png", description="How much of the text the top words cover")
+    return discord.File(BytesIO(png), "words.png", description="A bar chart of the signature words")
 
 
 async def setup(bot: Babblebot) -> None:

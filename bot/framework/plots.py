@@ -1,17 +1,23 @@
-"""The Pareto curve of word counts: how much of a text its commonest words cover."""
+"""Plots of word counts: the Pareto curve for the terminal, and a bar for each word for Discord."""
 
 import math
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cache
 from importlib.util import find_spec
 from io import BytesIO
 from itertools import accumulate
 from threading import Lock
+from typing import Any
 
 from models import BabbleError, BadInput, NothingLearned
 
 TEXT_ROWS = 10  # More shows more words, and takes more of the screen.
 MIN_TEXT_WIDTH = 30  # Less fits a narrower terminal, but leaves the bars no room.
 MAX_TITLE_LENGTH = 50  # More cuts fewer titles, but can run off the picture.
+MOST_BARS = 12  # More shows more words, in smaller letters on a phone.
+MAX_BAR_LABEL = 20  # More leaves out fewer long words, and leaves the bars less room.
+_FONT = "DejaVu Sans"  # It comes with matplotlib, so the same letters can be drawn everywhere.
 _INK, _ACCENT, _MUTED = "#23272a", "#4752c4", "#6a7078"
 
 # Figures are independent, but matplotlib's font cache and tick-label parser are shared.
@@ -51,6 +57,78 @@ def pareto_png(counts: Sequence[int], title: str) -> bytes:
         raise BabbleError('Pictures need matplotlib, which comes with the "plot" extra.')
     with _drawing:
         return _draw(shares, _top_tenth(counts), _shorten(title), total=sum(counts))
+
+
+def words_png(
+    counts: Sequence[tuple[str, int]], names: Sequence[str], is_blocked: Callable[[str], bool]
+) -> bytes | None:
+    """A PNG image with a bar for each of the first words, or None if the font can draw none of them.
+
+    Its title is the first of `names` that can be drawn and is not blocked. Safe to call from any thread.
+    """
+    with _drawing:
+        bars = [
+            (word, uses)
+            for word, uses in counts
+            if len(word) <= MAX_BAR_LABEL and all(map(_can_draw, word)) and not is_blocked(word)
+        ]
+        if not bars:
+            return None
+        # Checked before and after, as leaving letters out can both hide a blocked phrase and make one.
+        titles = (_title_of(name) for name in names if not is_blocked(name))
+        title = next((title for title in titles if title and not is_blocked(title)), "")
+        return _draw_bars(sorted(bars[:MOST_BARS], key=lambda bar: -bar[1]), title)
+
+
+def _title_of(name: str) -> str:
+    """A name without the emoji and ornaments that the font lacks, or "" if it lacks any of its letters."""
+    name = unicodedata.normalize("NFKC", name)  # Names are often written in mathematical letters.
+    if not any(map(str.isalnum, name)) or not all(map(_can_draw, filter(str.isalnum, name))):
+        return ""
+    return _shorten("".join(character if _can_draw(character) else " " for character in name))
+
+
+def _can_draw(character: str) -> bool:
+    from matplotlib import __version_info__
+
+    if __version_info__ < (3, 11) and unicodedata.bidirectional(character) in ("R", "AL"):
+        return False  # Those versions draw Arabic and Hebrew backwards.
+    return character.isprintable() and ord(character) in _glyphs()
+
+
+@cache
+def _glyphs() -> frozenset[int]:
+    """The code points that the font has in both weights."""
+    from matplotlib.font_manager import FontProperties, findfont, get_font
+
+    regular, bold = (
+        get_font(findfont(FontProperties(family=_FONT, weight=weight))).get_charmap()
+        for weight in ("normal", "bold")
+    )
+    return frozenset(regular.keys() & bold.keys())
+
+
+def _draw_bars(bars: Sequence[tuple[str, int]], title: str) -> bytes:
+    from matplotlib.figure import Figure
+
+    plain: dict[str, Any] = {"family": _FONT, "parse_math": False, "usetex": False}
+    figure = Figure(figsize=(7, 1.2 + 0.36 * len(bars)), dpi=130)
+    figure.set_layout_engine("constrained", w_pad=0.2, h_pad=0.12)
+    size = min(20, 440 / max(len(title), 1))  # So that the widest letters fit too.
+    figure.suptitle(title, color=_INK, fontsize=size, fontweight="bold", **plain)
+    axes = figure.add_subplot()
+    rows, (words, uses) = range(len(bars)), zip(*bars, strict=True)
+    drawn = axes.barh(rows, uses, color=_ACCENT, height=0.7)
+    axes.bar_label(drawn, [f"{count:,}" for count in uses], padding=5, color=_MUTED, fontsize=12)
+    axes.set_yticks(rows, words, color=_INK, fontsize=14, **plain)
+    axes.set(xticks=[], xlim=(0, max(uses) * 1.12), ylim=(len(bars) - 0.5, -0.5))
+    axes.tick_params(length=0, pad=8)
+    axes.spines[:].set_visible(False)
+    figure.supxlabel("Signature words, and how often each was said", color=_MUTED, fontsize=11)
+
+    image = BytesIO()
+    figure.savefig(image, format="png")
+    return image.getvalue()
 
 
 def _draw(shares: list[float], tenth: int, title: str, total: int) -> bytes:

@@ -1,6 +1,7 @@
 import pytest
 
 from bot.framework import plots
+from models import Message
 
 
 @pytest.fixture
@@ -33,15 +34,16 @@ async def test_complete_says_when_it_counts_a_sample(world, monkeypatch):
 async def test_stats_of_a_channel_and_of_a_member(world):
     await world.teach(world.alice, "Tea, tea and TEA", "more tea")
     await world.teach(world.bob, "more coffee and more cake")
-    assert (await world.ask(world.bob, "!stats")).splitlines()[:4] == [
+    assert (await world.ask(world.bob, "!stats")).splitlines()[:5] == [
         f"Statistics for {world.general.mention}:",
+        "**Top talkers:** alice (2), bob (1)",
+        "**Signature words:** tea (4)",
         "3 messages by 2 authors. 11 words, 5 different.",
-        "The commonest tenth of the words covers 36% of the text.",
-        "**Top words:** tea (4), more (3), and (2), coffee (1), cake (1)",
+        "-# Top words: tea (4), more (3), and (2), coffee (1), cake (1)",
     ]
     answer = await world.slash(world.bob, "stats", member=world.alice)
-    assert answer.content.startswith("Statistics for **alice**:\n2 messages.")
-    assert answer.content.endswith("**Signature words:** tea (4)")
+    assert answer.content.startswith("Statistics for **alice**:\n**Signature words:** tea (4)\n2 messages.")
+    assert await world.ask(world.bob, "!stats alice") == answer.content
     assert not answer.attachments
 
 
@@ -52,7 +54,48 @@ async def test_stats_say_when_they_are_of_a_sample(world, monkeypatch):
     assert "4 messages. In a sample of 2: 2 words" in await world.ask(world.bob, "!stats server")
 
 
-async def test_stats_come_with_a_picture(world):
-    await world.teach(world.alice, "more tea and more cake")
-    [picture] = (await world.post(world.bob, "!stats")).attachments
-    assert (await picture.read()).startswith(b"\x89PNG")
+@pytest.mark.usefixtures("_no_pictures")
+async def test_top_emoji_are_shown_as_emoji(world):
+    kekw = "<:big_Kekw:811111111111111111>"
+    await world.teach(world.alice, f"nice {kekw}{kekw}", "oh no😭")
+    assert f"**Top emoji:** {kekw} (2), 😭 (1)\n" in await world.ask(world.bob, "!stats")
+
+
+@pytest.mark.usefixtures("_no_pictures")
+async def test_top_talkers_are_willing_members_or_marked_as_imported(world):
+    carol = world.add_member("carol")
+    for member in (world.alice, world.bob, carol):
+        await world.teach(member, "kites need wind")
+    await world.brain.learn(Message("boats", world.guild.id, channel_id=world.general.id, author="*bob*"))
+    await world.say(world.alice, "!imitation off")
+    world.guild.remove_member(carol)
+    assert "**Top talkers:** \\*bob\\* (1, imported), bob (1)\n" in await world.ask(world.bob, "!stats")
+
+
+@pytest.mark.usefixtures("_no_pictures")
+@pytest.mark.parametrize(("is_hidden", "words"), [(False, "kites (2)"), (True, "lol (3), kites (2)")])
+async def test_a_channel_is_compared_only_with_those_that_are_heard_there(world, is_hidden, words):
+    other = await world.channel("other", only=[world.alice] if is_hidden else None)
+    await world.teach(world.alice, "lol lol lol boats", channel=other)
+    await world.teach(world.alice, "lol the kites lol the kites lol")
+    assert f"**Signature words:** {words}\n" in await world.ask(world.bob, "!stats")
+
+
+@pytest.mark.parametrize(
+    ("nick", "asked", "title"),
+    [
+        (None, "", "#general"),
+        (None, "server", "Garden"),
+        ("Caz", "me", "Caz"),
+        ("猫", "me", "carol"),
+        ("soggy one", "me", "carol"),
+    ],
+)
+async def test_the_picture_has_the_words_and_a_name(world, monkeypatch, nick, asked, title):
+    drawn = []
+    monkeypatch.setattr(plots, "_draw_bars", lambda *shown: drawn.append(shown) or b"picture")
+    carol = world.add_member("carol", nick=nick)
+    await world.brain.block(world.guild.id, "soggy")
+    await world.teach(carol, "more tea and more tea")
+    [picture] = (await world.post(carol, f"!stats {asked}")).attachments
+    assert (await picture.read(), drawn) == (b"picture", [([("tea", 2)], title)])

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from matplotlib.figure import Figure
 
-from bot.framework.plots import can_plot, pareto_png, pareto_text
+from bot.framework.plots import can_plot, pareto_png, pareto_text, words_png
 from models.errors import BabbleError, BadInput, NothingLearned
 
 COUNTS = [50, 20, 10, 5, 5, 3, 2, 2, 1, 1, 1]
@@ -44,7 +44,8 @@ def test_a_plot_needs_words_and_room():
         pareto_text(COUNTS, width=5)
 
 
-def test_the_picture_is_labelled_and_its_title_is_plain_text(monkeypatch):
+@pytest.fixture
+def figures(monkeypatch):
     figures, save = [], Figure.savefig
 
     def keep_and_save(figure, *args, **kwargs):
@@ -52,6 +53,38 @@ def test_the_picture_is_labelled_and_its_title_is_plain_text(monkeypatch):
         save(figure, *args, **kwargs)
 
     monkeypatch.setattr(Figure, "savefig", keep_and_save)
+    return figures
+
+
+def is_blocked(text):
+    return "soggy" in text.split()
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [
+        (r"$\broken{$", r"$\broken{$"),
+        ("#💬｜vent", "# |vent"),
+        ("𝓙𝓪𝓴𝓮\u202e\n🔥", "Jake"),
+        ("Жанна", "Жанна"),
+        ("猫 cat", "spare"),
+        ("🔥", "spare"),
+        ("soggy🔥one", "spare"),
+    ],
+)
+def test_the_bars_show_only_what_can_be_drawn_and_said(figures, name, title):
+    counts = [("tea", 2), ("寿司", 9), ("soggy", 8), ("x" * 99, 7), ("$x^$", 3)]
+    assert words_png(counts, [name, "spare"], is_blocked).startswith(b"\x89PNG\r\n")
+    assert figures[0].get_suptitle() == title
+    assert [label.get_text() for label in figures[0].axes[0].get_yticklabels()] == ["$x^$", "tea"]
+
+
+def test_there_are_no_bars_without_a_word_to_draw():
+    assert words_png([("寿司", 9)], ["name"], is_blocked) is None
+
+
+def test_the_picture_is_labelled_and_its_title_is_plain_text(figures):
     assert pareto_png(COUNTS, r"$\broken{$ channel").startswith(b"\x89PNG\r\n")
     (axes,) = figures[0].axes
     assert axes.get_title() == r"$\broken{$ channel"
