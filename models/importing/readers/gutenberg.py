@@ -9,23 +9,26 @@ from models.importing.readers.layout import first_lines
 _MAX_HEADER_LINES = 1_000
 _MAX_HEADER_CHARS = 200_000
 _START = re.compile(r"\s*+\*{3} ?START OF (THE|THIS) PROJECT GUTENBERG", re.IGNORECASE)
+_END_OF_SMALL_PRINT = re.compile(r"\s*+\**END[* ]?THE SMALL PRINT", re.IGNORECASE)  # Ends an old header.
 _END = re.compile(r"\s*+(\*{3} ?)?End of (the |this )?Project Gutenberg", re.IGNORECASE)
-_CREDIT = re.compile(r"\s*+(Produced|E-?text prepared|Transcribed) (by|from) ")
+_CREDIT = re.compile(
+    r"\s*+(Produced|Transcribed|(This )?(?i:e-?text|e-?book) (was )?(prepared|produced|created)) (by|from)\s"
+)
 
 
 def has_header(lines: Iterator[str]) -> bool:
     """Whether a text opens with Project Gutenberg's header."""
-    return any(map(_START.match, first_lines(lines, _MAX_HEADER_LINES, _MAX_HEADER_CHARS)))
+    return _header_length(first_lines(lines, _MAX_HEADER_LINES, _MAX_HEADER_CHARS)) is not None
 
 
 def book_lines(lines: Iterator[str]) -> Iterator[str]:
     """The lines between each start and end mark. Text without the marks passes whole."""
     start = first_lines(lines, _MAX_HEADER_LINES, _MAX_HEADER_CHARS)
-    in_book = not has_header(iter(start))
-    lines = chain(start, lines)
+    lines = chain(start[_header_length(start) :], lines)
+    in_book = True
     for line in lines:
-        if _START.match(line):
-            while line.strip() and not line.rstrip().endswith("***"):  # A long title wraps the mark.
+        if _START.match(line) or _END_OF_SMALL_PRINT.match(line):
+            while line.strip() and not line.rstrip().endswith("*"):  # A long title wraps the mark.
                 line = next(lines, "")
             yield from _opening(lines)
             in_book = True
@@ -33,6 +36,16 @@ def book_lines(lines: Iterator[str]) -> Iterator[str]:
             in_book = False
         elif in_book:
             yield line
+
+
+def _header_length(start: list[str]) -> int | None:
+    """How many lines come before the mark that ends the header. None if there is no header."""
+    for number, line in enumerate(start):
+        if _START.match(line) or _END_OF_SMALL_PRINT.match(line):
+            return number
+        if _END.match(line):  # Some books have the small print after them.
+            break
+    return None
 
 
 def _opening(lines: Iterator[str]) -> Iterator[str]:

@@ -10,11 +10,13 @@ SAMPLE_CHARS = 200_000
 
 _WRAP_COLUMNS = range(30, 140)
 _FEW_LINES = 30  # With fewer, the first and last lines count as evidence too.
-_MAX_PARAGRAPH_CHARS = 20_000
-_MAX_LINE_CHARS = 2 * _MAX_PARAGRAPH_CHARS
+_FEWEST_LINES_WITH_A_STRAY = 4  # With fewer, overlooking the longest line would turn chat into prose.
+MAX_PARAGRAPH_CHARS = 20_000
+_MAX_LINE_CHARS = 2 * MAX_PARAGRAPH_CHARS
 
 _CLOSED = re.compile(r"[.!?…。！？][\"'”’“»«」』)\]_]*$")
 _INNER_END = re.compile(r"[.!?][\"'”’“»«)_]*\s\W{0,5}[^\W\da-z]|[。！？].")
+_INNER_STOP = re.compile(r"[^\W\d]{2}\. \w")
 _UNSPACED = (
     r"[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\ufe30-\ufe6f\uff00-\uffef\U00020000-\U0003ffff]"
 )
@@ -32,15 +34,15 @@ def first_lines(lines: Iterator[str], most_lines: int, enough_chars: int) -> lis
     return taken
 
 
-def cut_long_lines(lines: Iterable[str]) -> Iterator[str]:
+def cut_long_lines(lines: Iterable[str], most_chars: int = _MAX_LINE_CHARS) -> Iterator[str]:
     """Cuts a line that is too long to work on at once, if possible after a sentence, or else a word."""
     for line in lines:
         start = 0
-        while len(line) - start > _MAX_LINE_CHARS:
-            window = line[start + _MAX_LINE_CHARS // 2 : start + _MAX_LINE_CHARS]
+        while len(line) - start > most_chars:
+            window = line[start + most_chars // 2 : start + most_chars]
             last_end = max(window.rfind(mark) for mark in (". ", "! ", "? ", "。"))
             kept = last_end + 1 or window.rfind(" ") + 1 or len(window)
-            end = start + _MAX_LINE_CHARS // 2 + kept
+            end = start + most_chars // 2 + kept
             yield line[start:end]
             start = end
         yield line[start:]
@@ -51,25 +53,46 @@ def is_hard_wrapped(sample: Sequence[str]) -> bool:
     lines = [line.strip() for line in sample if line.strip()]
     if len(lines) < 2:
         return False
-    margin = sorted(map(_columns, lines))[len(lines) * 9 // 10]
-    if margin not in _WRAP_COLUMNS:
-        return False
     # A few lines of chat can look wrapped by chance, so they must also begin and end like prose.
-    if len(lines) < _FEW_LINES and (lines[0][0].islower() or not _CLOSED.search(lines[-1])):
+    if len(lines) < _FEW_LINES and not (_begins_like_prose(lines) and _CLOSED.search(lines[-1])):
         return False
-    run_on = sum(
+    if sum(bool(_CLOSED.search(line) or _INNER_END.search(line)) for line in lines) < len(lines) / 10:
+        return False
+    widths = sorted(map(_columns, lines))
+    if _count_run_on(lines, widths[len(lines) * 9 // 10]) >= len(lines) / 4:
+        return True
+    # Among a few lines, one that missed the wrap would set the margin. Without it, more must run on.
+    return len(lines) > _FEWEST_LINES_WITH_A_STRAY and _count_run_on(lines, widths[-2]) >= len(lines) / 2
+
+
+def _begins_like_prose(lines: list[str]) -> bool:
+    """Whether it opens with a capital, or else has several sentences that end in the midst of a line."""
+    return (
+        not lines[0][0].islower()
+        or sum(bool(_INNER_STOP.search(line)) for line in lines) > len(lines) / 4 > 1
+    )
+
+
+def _count_run_on(lines: list[str], margin: int) -> int:
+    """How many lines reach the margin and stop in the midst of a sentence."""
+    if margin not in _WRAP_COLUMNS:
+        return 0
+    return sum(
         0.8 * margin <= _columns(line) <= 1.2 * margin
         and not (_CLOSED.search(line) or following[0].isupper())
         for line, following in pairwise(lines)
     )
-    sentence_ends = sum(bool(_CLOSED.search(line) or _INNER_END.search(line)) for line in lines)
-    return run_on >= len(lines) / 4 and sentence_ends >= len(lines) / 10
+
+
+def ends_sentence(text: str) -> bool:
+    """Whether a text ends as a sentence does."""
+    return bool(_CLOSED.search(text[-10:]))
 
 
 def is_paragraph_a_line(sample: Sequence[str]) -> bool:
     """Whether most lines end as sentences do, and much of the text is in long lines that hold several."""
     lines = [line.strip() for line in sample if line.strip()]
-    finished = [line for line in lines if _is_finished(line) or len(line) > _MAX_PARAGRAPH_CHARS]
+    finished = [line for line in lines if _is_finished(line) or len(line) > MAX_PARAGRAPH_CHARS]
     paragraphs = [
         line for line in finished if _columns(line) > _WRAP_COLUMNS.stop and _INNER_END.search(line)
     ]
@@ -91,27 +114,27 @@ def unwrap(lines: Iterable[str], *, double_spaced: bool = False) -> Iterator[str
             blanks += 1
             continue
         if paragraph and (blanks >= blanks_to_part or _is_overdue(size, paragraph[-1])):
-            yield _join(paragraph)
+            yield join_lines(paragraph)
             paragraph, size = [], 0
         paragraph.append(line)
         blanks, size = 0, size + len(line)
     if paragraph:
-        yield _join(paragraph)
+        yield join_lines(paragraph)
 
 
 def _is_finished(line: str) -> bool:
-    return not (line[0].islower() or line[0] == "@") and bool(_CLOSED.search(line[-10:]))
+    return not (line[0].islower() or line[0] == "@") and ends_sentence(line)
 
 
 def _is_overdue(size: int, last_line: str) -> bool:
     """A text with no blank lines must not be held whole: part it, if possible where a sentence ends."""
-    return size > _MAX_PARAGRAPH_CHARS and (
-        size > 2 * _MAX_PARAGRAPH_CHARS or bool(_CLOSED.search(last_line))
-    )
+    return size > MAX_PARAGRAPH_CHARS and (size > 2 * MAX_PARAGRAPH_CHARS or bool(_CLOSED.search(last_line)))
 
 
-def _join(lines: list[str]) -> str:
-    return _BREAK_IN_UNSPACED.sub("", "\n".join(lines)).replace("\n", " ")
+def join_lines(lines: Iterable[str]) -> str:
+    """Joins lines with a space, or with nothing in a script that has no spaces."""
+    text = "\n".join(lines)
+    return (text if text.isascii() else _BREAK_IN_UNSPACED.sub("", text)).replace("\n", " ")
 
 
 def _columns(line: str) -> int:

@@ -1,9 +1,10 @@
+import io
 import random
 import textwrap
 
 import pytest
 
-from models.importing.readers import read_text
+from models.importing.readers import Hints, Source, read_messages, read_text
 from models.importing.readers.sentences import guess_language, split_sentences
 from models.message import Origin
 
@@ -129,3 +130,37 @@ def test_splitting_never_loses_or_repeats_a_word():
         paragraph = "".join(rng.choices(pieces, k=30))
         joined = "".join(split_sentences(paragraph))
         assert list(filter(str.isalpha, joined)) == list(filter(str.isalpha, paragraph))
+
+
+@pytest.mark.parametrize(
+    "mark", ["*END*THE SMALL PRINT! FOR ETEXTS*Ver.04.29.93*END*", "*END THE SMALL PRINT! *END*"]
+)
+def test_an_old_gutenberg_header_is_left_out(texts, mark):
+    header = f"Project Gutenberg Etext\n\nCheck the laws.\n\n{mark}\n\nThis etext was prepared by Al."
+    assert texts(f"{header}\n\n{textwrap.fill(PARAGRAPH, 70)}") == SENTENCES
+
+
+def test_small_print_after_a_book_does_not_hide_the_book(texts):
+    ending = "End of Project Gutenberg's The Keeper\n\nCheck the laws.\n\n*END*THE SMALL PRINT!*END*"
+    assert texts(f"{textwrap.fill(PARAGRAPH, 70)}\n\n{ending}") == SENTENCES
+
+
+def test_one_line_that_missed_the_wrap_leaves_it_prose(texts):
+    assert texts(textwrap.fill(PARAGRAPH, 60).replace("\n", " ", 1)) == SENTENCES
+
+
+def test_prose_without_capitals_gives_its_sentences(texts):
+    assert texts(textwrap.fill(PARAGRAPH.lower(), 60)) == [sentence.lower() for sentence in SENTENCES]
+
+
+@pytest.mark.parametrize(
+    ("text", "layout", "expected", "name"),
+    [
+        (textwrap.fill(PARAGRAPH, 70), "lines", textwrap.wrap(PARAGRAPH, 70), "one message a line"),
+        ("ANN: It is\nlate. Go.\nBOB: No.", "prose", ["ANN: It is late.", "Go.", "BOB: No."], "prose"),
+    ],
+)
+def test_the_user_may_overrule_the_layout(text, layout, expected, name):
+    source = Source("file", lambda: io.BytesIO(text.encode()), hints=Hints(layout=layout))
+    assert [message.text for message in read_messages(source)] == expected
+    assert source.format == name
