@@ -1,0 +1,64 @@
+"""Turns a document's paragraphs into messages: a play's speeches, or else sentences."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from models.errors import BadInput
+from models.importing.readers import gutenberg, layout, plain_text
+from models.importing.readers.source import Source
+from models.importing.readers.writing import cues, plays, verse
+from models.importing.readers.writing.paragraphs import Paragraph
+from models.message import Message, Origin
+
+_HEADING = "\0"  # Starts a heading's line. No document's own text has it, since it is taken out.
+_BRACKETED = re.compile(r"\[[^\[\]]*\]")
+
+
+def read(source: Source, paragraphs: Iterable[Paragraph]) -> Iterator[Message]:
+    """Yields a document's messages. Raises BadInput if it has no text."""
+    lines = layout.cut_long_lines(gutenberg.book_lines(_lines(paragraphs)))
+    start = layout.first_lines(lines, layout.SAMPLE_LINES, layout.SAMPLE_CHARS)
+    if not any(line and not line.startswith(_HEADING) for line in start) and len(start) < layout.SAMPLE_LINES:
+        raise BadInput(f"is {source.format} with no running text to learn")
+    lines = chain(start, lines)
+    sample = [line.removeprefix(_HEADING) for line in start]
+    if source.hints.layout == "lines":
+        yield from (Message(line, origin=Origin.FILE) for line in lines if line and line[0] != _HEADING)
+    elif not source.hints.layout and (script := cues.find_script(sample)):
+        source.format = f"{script.name} in {source.format}"
+        yield from plays.speeches(source, (line.removeprefix(_HEADING) for line in lines), script)
+    else:
+        yield from plain_text.sentences_of(_passages(source, lines), " ".join(sample))
+
+
+def read_whole(paragraphs: Iterable[Paragraph]) -> str:
+    """A document's text, one line a paragraph with blank lines between, headings included."""
+    lines = gutenberg.book_lines(_lines(paragraphs))
+    return "\n\n".join(layout.unwrap(line.removeprefix(_HEADING) for line in lines))
+
+
+def _lines(paragraphs: Iterable[Paragraph]) -> Iterator[str]:
+    """The document laid out as a plain text is, with a blank line after each paragraph."""
+    for paragraph in paragraphs:
+        text = paragraph.text.replace(_HEADING, "")
+        if paragraph.is_heading:
+            yield _HEADING + text.replace("\n", " ")
+        else:
+            yield from text.split("\n")
+        yield ""
+
+
+def _passages(source: Source, lines: Iterable[str]) -> Iterator[str]:
+    """The text to split into sentences. A broken line ends a passage, as in verse, unless it runs on."""
+    passage: list[str] = []
+    size = 0
+    for line in chain(lines, [""]):
+        runs_on = passage and line[:1].islower() and not layout.ends_sentence(passage[-1])
+        if passage and (not runs_on or size > layout.MAX_PARAGRAPH_CHARS):
+            source.take_break()
+            yield layout.join_lines(passage)
+            passage, size = [], 0
+        if line and not (line[0] == _HEADING or _BRACKETED.fullmatch(line) or verse.is_label(line)):
+            passage.append(line)
+            size += len(line)

@@ -1,0 +1,188 @@
+import io
+import textwrap
+
+import pytest
+
+from models import Brain
+from models.importing import Destination, learn_file
+from models.importing.readers import Source
+from models.importing.readers.writing import plays
+
+SPEECHES = [
+    ("Ann", "The kettle is humming again."),
+    ("Old Bob", "The cat is on the roof."),
+    ("Ann", "Then fetch the ladder."),
+    ("Old Bob", "Which one?"),
+] * 3
+SCREENPLAY = """Title: The Shed
+Author: A. Nobody
+
+FADE IN:
+
+INT. KITCHEN - DAY
+
+A kettle hums. ANN looks up.
+
+ANN (V.O.)
+(wearily)
+The kettle is *humming*
+again. [[Too flat?]]
+
+BANG!
+
+/*
+BOB
+A line that was cut.
+*/
+
+@McBob ^
+The cat (he points) is on the roof.
+
+CUT TO:
+
+EXT. GARDEN - DAY
+
+ANN (CONT'D)
+Then fetch the ladder.
+
+She leaves.
+"""
+TYPED_SCREENPLAY = """
+     INT. KITCHEN - DAY
+
+     A kettle hums.
+
+                         ANN
+                    (wearily, as if to
+                    herself)
+               The kettle is humming
+               again.
+     She looks up.
+
+                         McBOB (O.S.)
+               The cat is on the roof.
+
+                                             2.
+
+                         ANN
+               Then fetch the ladder.
+"""
+
+
+@pytest.fixture
+def said(read):
+    return lambda *file: [(message.author, message.text) for message in read(*file)]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize(
+    "cue", ["{}: ", "{}:\n", "{} : ", "{}. ", "{}.\n", "{} (aside): ", "{} [aside]. ", "_{}._ "]
+)
+@pytest.mark.parametrize("case", [str.upper, str])
+def test_each_character_is_an_author(said, case, cue, gap):
+    play = gap.join(cue.format(case(name)) + text for name, text in SPEECHES)
+    assert said(play) == [(case(name), text) for name, text in SPEECHES]
+
+
+@pytest.mark.parametrize("cue", ["{}\n", "{}\n\n", "{}\t", "{}.--", "{}, softly.\n"])
+def test_a_name_in_capitals_needs_no_colon(said, cue):
+    play = "\n\n".join(cue.format(name.upper()) + text for name, text in SPEECHES)
+    assert said(play) == [(name.upper(), text) for name, text in SPEECHES]
+
+
+@pytest.mark.parametrize("names", [("ann", "bob"), ("АННА", "БОРИС"), ("安娜", "老王")])
+def test_names_may_be_in_any_script(said, names):
+    speeches = [(names[number % 2], text) for number, (_, text) in enumerate(SPEECHES)]
+    assert said("\n".join(f"{name}: {text}" for name, text in speeches)) == speeches
+
+
+def test_only_what_is_spoken_is_learned(said):
+    play = """
+        THE SHED
+
+        CHARACTERS
+
+        ANN. A widow.
+        BOB. Her lodger.
+
+        ACT I.
+
+        A kitchen, with a kettle.
+
+        ANN. (Rising.) The kettle [she
+        listens] is humming (as it does) again.
+
+        Enter BOB, wet.
+
+        BOB. The cat!
+
+        [Thunder.
+
+        It is on the _roof_.
+
+        Ann drops the cup.
+
+        SCENE II. The garden.
+
+        It is raining.
+
+        ANN. Fetch the ladder.   Exit.
+
+        BOB.
+        ANN.
+        """
+    assert said(textwrap.dedent(play)) == [
+        ("ANN", "The kettle is humming (as it does) again."),
+        ("BOB", "The cat! It is on the roof."),
+        ("ANN", "Fetch the ladder."),
+        ("BOB", "ANN."),
+    ]
+
+
+def test_a_long_speech_gives_its_sentences(said):
+    speech = textwrap.fill("The kettle is humming again. " * 20, 70)
+    play = f"ANN:\n{speech}\n\nBOB:\nNo.\n\nANN:\nYes."
+    assert said(play) == [("ANN", "The kettle is humming again.")] * 20 + [("BOB", "No."), ("ANN", "Yes.")]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [(SCREENPLAY, "a.fountain"), (SCREENPLAY, "a.txt"), (TYPED_SCREENPLAY, "a.txt")],
+    ids=range(3),
+)
+def test_a_screenplay_gives_its_dialogue_without_the_action(said, text, name):
+    assert [(author.upper(), text) for author, text in said(text, name)] == [
+        ("ANN", "The kettle is humming again."),
+        ("MCBOB", "The cat is on the roof."),
+        ("ANN", "Then fetch the ladder."),
+    ]
+
+
+NO_PLAYS = {
+    "mentions": "ann: try the other driver\nbob: did it work?\nann: then restart it",
+    "mentions in a row": "Ann: try this one\nAnn: or that one\nAnn: did it work?\nBob: ask again later\n",
+    "some mentions": "Ann: try this\nit works for me\nBob: why not?\nno idea\nsame here\n" * 9,
+    "shouting": "LOL\nthat is great\nOMG\nwho did that?\nI did\nwell done\n" * 9,
+    "short answers": "Yes. I think so.\nWell. We shall see.\nit is late\ngo to bed\n" * 9,
+    "asides": "it works\nfor me\nPS: it is late\nso long\nsee you\nFYI: I am off\nbye\nok then\n" * 3,
+    "log": "INFO: the server is up\nERROR: the disk is full\n" * 9,
+    "records": "Name: Ann Lee\nTitle: Head of Sheds\n\n" * 9,
+    "settings": "host: example\nport: 80\n" * 9,
+    "numbered poems": "".join(f"{n}.\nThe rain is on the window.\n\n" for n in ["I", "II"] * 9),
+    "song": "VERSE:\nThe rain is here\n\nCHORUS:\nCarry me home\n\n" * 3,
+    "titles": "Mr. Pell came in.\n\nMrs. Orr went out.\n\n" * 9,
+}
+
+
+@pytest.mark.parametrize("kind", NO_PLAYS)
+def test_other_text_with_names_or_labels_is_no_play(kind):
+    assert not plays.recognises(Source("file", lambda: io.BytesIO(NO_PLAYS[kind].encode())))
+
+
+async def test_a_play_is_learned_once(tmp_path):
+    (tmp_path / "play").write_text("\n".join(f"{name}: {text}" for name, text in SPEECHES))
+    async with Brain.open() as brain:
+        assert [(await learn_file(brain, tmp_path / "play", Destination())).learned for _ in range(2)] == [
+            12,
+            0,
+        ]
