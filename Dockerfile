@@ -3,7 +3,7 @@ FROM python:3.11-slim
 COPY pyproject.toml README.md /src/
 COPY bot /src/bot
 COPY models /src/models
-RUN pip install --no-cache-dir --prefer-binary "/src[plot,postgres]" \
+RUN pip install --no-cache-dir --prefer-binary "/src[encrypt,metrics,plot,postgres]" \
     && useradd --uid 10001 --create-home babblebot \
     && install -d -o babblebot -m 700 /data
 

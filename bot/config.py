@@ -1,6 +1,7 @@
 """config.toml, which is optional. config.example.toml documents it."""
 
 import difflib
+import ipaddress
 import os
 import re
 import tomllib
@@ -13,6 +14,7 @@ from models.importing import decode
 DEFAULT_PATH = Path("config.toml")
 MAX_PREFIX_CHARS = 5  # More allows longer prefixes, but old commands get harder to tell from chat.
 MAX_UPLOAD_LIMIT_MB = 1_000_000  # Anything above is taken for a mistake.
+MAX_KEY_FILE_BYTES = 4_096  # Likewise.
 
 
 class ConfigError(BabbleError):
@@ -25,6 +27,9 @@ class Config:
 
     token: str = field(default="", repr=False)
     database: str = field(default="babblebot.db", repr=False)  # A URL can hold a password.
+    key_file: str = field(default="", repr=False)  # Someone may paste the key itself here.
+    key: str | None = field(default=None, repr=False)  # Never in the config, which is often backed up.
+    metrics_address: str = "127.0.0.1"
     prefix: str = "!"
     privacy_policy: str = ""
     contact: str = ""
@@ -32,18 +37,44 @@ class Config:
 
 
 def load_config(path: Path | None = None) -> Config:
-    """The file's values, under DISCORD_TOKEN and BABBLEBOT_DB. Only the default file may be absent."""
+    """The file's values, under those of the environment. Only the default file may be absent."""
     config = _read(path or DEFAULT_PATH) if path or DEFAULT_PATH.exists() else Config()
     return replace(
         config,
         token=(os.environ.get("DISCORD_TOKEN", "").strip() or config.token).strip(),
         database=os.environ.get("BABBLEBOT_DB") or config.database,
+        key=_key(config.key_file),
     )
 
 
 def is_valid_prefix(prefix: str) -> bool:
     """Whether it can be a prefix: short, and nothing that Discord takes for a command, mention or markup."""
     return prefix.isprintable() and bool(re.fullmatch(rf"[^\s/@#<`\\]{{1,{MAX_PREFIX_CHARS}}}", prefix))
+
+
+def _key(key_file: str) -> str | None:
+    """BABBLEBOT_KEY, or else the file's text. An empty key is refused, lest it pass for no key."""
+    source, key = "BABBLEBOT_KEY", os.environ.get("BABBLEBOT_KEY")
+    if key is None and key_file:
+        source = "The file that key_file names"  # Its name is not repeated, as that may be the key.
+        try:
+            with Path(key_file).open("rb") as file:
+                data = file.read(MAX_KEY_FILE_BYTES + 1)
+            if len(data) > MAX_KEY_FILE_BYTES:
+                raise BadInput(f"is larger than {MAX_KEY_FILE_BYTES:,} bytes")
+            key = decode(data)
+        except OSError as error:
+            raise ConfigError(f"{source} cannot be read: {error.strerror}. Check key_file.") from None
+        except BadInput as error:
+            raise ConfigError(f"{source} {error}. Put only the key in it, as one line of text.") from None
+    if key is None:
+        return None
+    key = key.strip()
+    if not key:
+        raise ConfigError(f"{source} is empty. Put the key in it, or unset it for a plain database.")
+    if not key.isprintable():
+        raise ConfigError(f"{source} holds several lines or an invisible character. Put only the key in it.")
+    return key
 
 
 def _read(path: Path) -> Config:
@@ -59,8 +90,10 @@ def _read(path: Path) -> Config:
             "a Windows path in single quotes, and a number alone, as in upload_limit_mb = 50."
         ) from None
 
-    names = [setting.name for setting in fields(Config)]
+    names = [setting.name for setting in fields(Config) if setting.name != "key"]
     for name, value in values.items():
+        if name == "key":
+            raise ConfigError(f"{path} cannot hold the key. Put it in a file, and name that as key_file.")
         if name not in names:
             # The name is only repeated if it is a near miss: a token pasted in the wrong place is not.
             guess = difflib.get_close_matches(name.lower(), names, n=1)
@@ -80,6 +113,15 @@ def _read(path: Path) -> Config:
         )
     if not config.database.isprintable() or not config.database.strip():
         raise ConfigError(f"{path}: database must be a path. Put a Windows path in single quotes.")
+    try:
+        ipaddress.ip_address(config.metrics_address)
+    except ValueError:
+        raise ConfigError(f"{path}: metrics_address must be an IP address, without a port.") from None
+    if not config.key_file.isprintable():
+        raise ConfigError(f"{path}: key_file must be a path. Put a Windows path in single quotes.")
+    if config.key_file:
+        # Unlike Path's, this expanduser never raises.
+        config = replace(config, key_file=str(path.parent / os.path.expanduser(config.key_file)))  # noqa: PTH111
     if "://" in config.database:
         return config
     return replace(config, database=str(path.parent / Path(config.database).expanduser()))

@@ -19,6 +19,7 @@ def _no_operator_environment(monkeypatch, tmp_path):
     """Neither a developer's token nor their config.toml may reach a test."""
     monkeypatch.delenv("DISCORD_TOKEN", raising=False)
     monkeypatch.delenv("BABBLEBOT_DB", raising=False)
+    monkeypatch.delenv("BABBLEBOT_KEY", raising=False)
     monkeypatch.chdir(tmp_path)
 
 

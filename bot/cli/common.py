@@ -42,20 +42,22 @@ def _remember_config(ctx: click.Context, _param: click.Parameter, path: Path | N
     ctx.meta["config"] = path
 
 
+config_option = click.option(
+    "--config",
+    type=click.Path(path_type=Path),
+    metavar="PATH",
+    expose_value=False,
+    callback=_remember_config,
+    help="The config file. [default: config.toml]",
+)
+
+
 def db_option(command: Callable[P, None]) -> Callable[P, None]:
     """Adds --db, which the command is given, and --config, which `config_for` reads."""
     db = click.option(
         "--db", metavar="PATH", help="A SQLite file or a postgresql:// URL. [default: the config's]"
     )
-    config = click.option(
-        "--config",
-        type=click.Path(path_type=Path),
-        metavar="PATH",
-        expose_value=False,
-        callback=_remember_config,
-        help="The config file. [default: config.toml]",
-    )
-    return db(config(command))
+    return db(config_option(command))
 
 
 server_option = click.option(
@@ -97,7 +99,8 @@ def config_for(db: str | None) -> Config:
 
 def open_brain(db: str | None, *, create: bool = False) -> AbstractAsyncContextManager[Brain]:
     """Opens `db`, or else the config's database. With `create`, it need not exist yet."""
-    return Brain.open(config_for(db).database, create=create, progress=note)
+    config = config_for(db)
+    return Brain.open(config.database, create=create, key=config.key, progress=note)
 
 
 def run_async(command: Callable[P, Coroutine[Any, Any, None]]) -> Callable[P, None]:

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from bot.cli import common
-from models import Brain
+from models import BadInput, Brain
 
 
 @click.command()
@@ -23,14 +23,31 @@ async def backup(file: Path, db: str | None) -> None:
 @click.command()
 @click.argument("source")
 @click.argument("destination")
+@click.option("--decrypt", is_flag=True, help="Use the key only to read SOURCE, and leave the copy plain.")
+@common.config_option
 @common.run_async
-async def copy(source: str, destination: str) -> None:
-    """Copies everything into an empty database. Each is a SQLite file or a postgresql:// URL."""
+async def copy(source: str, destination: str, decrypt: bool) -> None:
+    """Copies everything into an empty database. Each is a SQLite file or a postgresql:// URL.
+
+    If a key is set, the copy is encrypted with it.
+    """
+    key = common.config_for(None).key
+    if decrypt and not key:
+        raise BadInput("--decrypt needs the key. Set BABBLEBOT_KEY, or key_file in the config.")
+    if key and not decrypt and "://" in destination:
+        raise BadInput("A key encrypts only a SQLite file. To copy into PostgreSQL, add --decrypt.")
 
     def progress(table: str, rows: int) -> None:
         if sys.stderr.isatty():
             click.echo(f"\r{table}: {rows:,} rows".ljust(40), nl=False, err=True)
 
-    async with Brain.open(source, create=False) as old, Brain.open(destination) as new:
+    async with (
+        Brain.open(source, create=False, key=key, allow_plain=True) as old,
+        Brain.open(destination, key=None if decrypt else key) as new,
+    ):
         await old.upkeep.copy_to(new.upkeep, progress)
     common.note(f"\rCopied {old.location} to {new.location}.")
+    if decrypt:
+        common.note("The copy is not encrypted. Unset the key to use it.")
+    elif key:
+        common.note("The copy is encrypted. Once it works, delete any plain original and its backups.")

@@ -43,14 +43,19 @@ async def _report(subject: str, check: Awaitable[str]) -> bool:
 def _check_config(path: Path, config: Config) -> str:
     if not path.exists():
         return f"There is no {path}, so the defaults apply."
-    is_public = os.name == "posix" and path.stat().st_mode & 0o004
-    if is_public and config.token and config.token.encode() in path.read_bytes():
+    if config.key_file and _is_public(Path(config.key_file)):
+        raise ConfigError(f"Anyone on this machine can read the key. Run: chmod 600 {config.key_file}")
+    if _is_public(path) and config.token and config.token.encode() in path.read_bytes():
         raise ConfigError(f"Anyone on this machine can read the token. Run: chmod 600 {path}")
     return f"{path.resolve()} is valid."
 
 
+def _is_public(path: Path) -> bool:
+    return os.name == "posix" and path.exists() and bool(path.stat().st_mode & 0o004)
+
+
 async def _check_database(config: Config, repair: bool) -> str:
-    async with Brain.open(config.database, create=False, progress=common.note) as brain:
+    async with Brain.open(config.database, create=False, key=config.key, progress=common.note) as brain:
         if damage := await brain.upkeep.damage():
             cause = " ".join(damage[0].split())
             raise StorageError(f"{brain.location} is damaged ({cause}). Restore a backup.")
@@ -58,7 +63,8 @@ async def _check_database(config: Config, repair: bool) -> str:
         if faults and not repair:
             raise StorageError("The index disagrees with the messages. Run: babblebot doctor --repair")
         await brain.upkeep.check_room()
-        return f"{brain.location} is sound, and its index {'was rebuilt' if faults else 'agrees with it'}."
+        state = "encrypted and sound" if config.key else "sound"
+        return f"{brain.location} is {state}, and its index {'was rebuilt' if faults else 'agrees with it'}."
 
 
 async def _check_login(token: str) -> str:

@@ -9,7 +9,7 @@ import click
 
 from bot.cli import common
 from bot.framework.wording import counted, listed
-from models import BadInput, Reset, Restore, restoring
+from models import BadInput, Brain, Reset, Restore, restoring
 
 
 @click.command()
@@ -19,7 +19,8 @@ from models import BadInput, Reset, Restore, restoring
 @common.run_async
 async def restore(file: Path, yes: bool, db: str | None) -> None:
     """Replaces the database with the backup in FILE. Settings, opt-outs, deletions and blocks are kept."""
-    async with restoring(common.config_for(db).database, file, common.note) as ready:
+    config = common.config_for(db)
+    async with restoring(config.database, file, common.note, key=config.key) as ready:
         if ready.resets:
             common.note("Resets made since the backup:")
         for number, reset in enumerate(ready.resets, 1):
@@ -27,7 +28,8 @@ async def restore(file: Path, yes: bool, db: str | None) -> None:
         repeated = ready.resets if yes or not ready.resets else await _choose(ready.resets)
         await ready.finish(repeated)
     common.say("\n".join(_report(file, ready, len(repeated))))
-    async with common.open_brain(db) as brain:
+    # With PostgreSQL, the key was only the backup's.
+    async with Brain.open(config.database, create=False, key=config.key, allow_plain=True) as brain:
         await brain.tidy(scrub=True)
 
 

@@ -9,10 +9,11 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -25,6 +26,9 @@ from bot.connection import login, sync
 from bot.connection.shards import LONGEST_PAUSE_SECONDS, pause_seconds, stay_connected
 from bot.framework import retries
 from models import BabbleError, Brain, StorageError, StorageUnavailable
+
+if TYPE_CHECKING:
+    from bot.metrics import Metrics
 
 MAX_SHARDS = 10_000  # Anything above is taken for a mistake.
 # How long a busy worker thread may keep the interpreter from the event loop. A request waits this long at
@@ -48,12 +52,21 @@ log = logging.getLogger(__name__)
     help="How many shards all processes serve together. [default: Discord's advice]",
 )
 @click.option(
+    "--metrics",
+    "metrics_port",
+    type=click.IntRange(1, 65_535),
+    metavar="PORT",
+    help="Serve /metrics and /healthz on this port of 127.0.0.1, or of the config's metrics_address.",
+)
+@click.option(
     "--idle-if-misconfigured",
     "idle",
     is_flag=True,
     help="After a bad token, config or database, wait to be stopped, so that a container is not restarted.",
 )
-def run(db: str | None, shards: str | None, shard_count: int | None, idle: bool) -> None:
+def run(
+    db: str | None, shards: str | None, shard_count: int | None, metrics_port: int | None, idle: bool
+) -> None:
     """Connects to Discord, with the token in DISCORD_TOKEN or the config file."""
     shard_ids = None if shards is None else _shard_ids(shards, shard_count)
     try:
@@ -63,7 +76,7 @@ def run(db: str | None, shards: str | None, shard_count: int | None, idle: bool)
         login.require_well_formed(config.token)
         logs.start_logging(config.token)
         _shorten_pauses()
-        asyncio.run(until_stopped(_serve(config, shard_ids, shard_count, save_in)))
+        asyncio.run(until_stopped(_serve(config, shard_ids, shard_count, metrics_port, save_in)))
     except ConfigError as error:
         if idle:
             asyncio.run(until_stopped(_idle(error)))
@@ -111,16 +124,27 @@ def _has_keyboard() -> bool:
 
 
 async def _serve(
-    config: Config, shard_ids: list[int] | None, shard_count: int | None, save_token_in: Path | None
+    config: Config,
+    shard_ids: list[int] | None,
+    shard_count: int | None,
+    metrics_port: int | None,
+    save_token_in: Path | None,
 ) -> None:
     """Runs the bot until cancelled, through any outage. Raises ConfigError for what a person must fix."""
     persist = partial(retries.persist, longest_pause_seconds=LONGEST_PAUSE_SECONDS)
-    brain = await persist("Opening the database", partial(_open_database, config.database))
-    try:
+    async with AsyncExitStack() as stack:
+        # First, so that /healthz answers while the database or Discord is waited for.
+        metrics = await stack.enter_async_context(_metrics_on(config.metrics_address, metrics_port))
+        brain = await persist("Opening the database", partial(_open_database, config))
+        stack.push_async_callback(brain.close)
+        if metrics:
+            metrics.brain = brain
         for starts in itertools.count(1):
             new_bot = partial(Babblebot, brain, config, shard_ids=shard_ids, shard_count=shard_count)
             bot = await persist("Logging in", partial(_log_in, new_bot))
             try:
+                if metrics:
+                    metrics.watch(bot)
                 if save_token_in and starts == 1:  # Only now, so that a mistyped one is asked for again.
                     await _save_token(save_token_in, config.token)
                 await _connect(bot)
@@ -128,8 +152,16 @@ async def _serve(
                 await bot.close()
             log.warning("Discord wants another number of shards. Logging in again.")
             await asyncio.sleep(pause_seconds(starts))
-    finally:
-        await brain.close()
+
+
+def _metrics_on(address: str, port: int | None) -> AbstractAsyncContextManager["Metrics | None"]:
+    if port is None:
+        return nullcontext()
+    try:
+        from bot import metrics
+    except ModuleNotFoundError:
+        raise ConfigError('--metrics needs an extra: run pip install ".[metrics]".') from None
+    return metrics.serving(address, port)
 
 
 @contextmanager
@@ -143,9 +175,9 @@ def _lasting_storage_faults() -> Iterator[None]:
         raise ConfigError(str(error)) from None
 
 
-async def _open_database(location: str) -> Brain:
+async def _open_database(config: Config) -> Brain:
     with _lasting_storage_faults():
-        return await Brain.connect(location)
+        return await Brain.connect(config.database, key=config.key)
 
 
 async def _log_in(new_bot: Callable[[], Babblebot]) -> Babblebot:

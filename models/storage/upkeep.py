@@ -7,6 +7,7 @@ from models.message import now
 from models.storage import erasing, learning, maintenance, state
 from models.storage.database import Database
 from models.storage.pending import Pending
+from models.storage.sqlite import SQLite
 from models.storage.sweeper import Sweeper
 
 
@@ -30,6 +31,13 @@ class Upkeep:
             erased = await erasing.purge(tx, server, now())
         self._sweeper.call()
         return erased
+
+    async def ping(self) -> None:
+        """Returns once the database is seen to take a write. Raises if it is locked, full or out of reach."""
+        if isinstance(self._database, SQLite) and self._database.is_scrubbing:
+            return  # It is being written, and the wait is no fault.
+        async with self._database.transaction():
+            await self._database.require_room("learning", rewritten=learning.SEGMENT_INDEX_BYTES)
 
     async def damage(self) -> list[str]:
         """What is wrong with the database's file, which only a backup can cure."""
