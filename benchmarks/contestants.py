@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import random
 import resource
 import sys
@@ -19,6 +20,7 @@ SERVER = 1
 FIRST_ID = 10**18
 SENTENCES = 1_000
 LIVE_CHANNELS = 200
+KEY = os.environ.get("BABBLEBOT_KEY")
 
 Figures = dict[str, float]
 
@@ -83,7 +85,7 @@ async def babblebot_learn(job: Job) -> Figures:
                 said.text, SERVER, channel_id=channel, author=said.author, author_id=author_id, id=id
             )
 
-    async with Brain.open(job.store) as brain:
+    async with Brain.open(job.store, key=KEY) as brain:
         started = time.perf_counter()
         await brain.learn_many(messages())
     return {"bulk": job.messages / (time.perf_counter() - started)}
@@ -94,7 +96,7 @@ async def babblebot_speak(job: Job) -> Figures:
 
     rng, everything = random.Random(1), Scope(SERVER)
     authors = islice(cycle(Scope(SERVER, authors=[member_id(author)]) for author in job.authors), SENTENCES)
-    async with Brain.open(job.store, create=False) as brain:
+    async with Brain.open(job.store, create=False, key=KEY) as brain:
         return (
             await timed_async("sentence", lambda _: brain.babble(everything, rng=rng), range(SENTENCES))
             | await timed_async("author", lambda scope: brain.babble(scope, rng=rng), authors)
@@ -118,7 +120,7 @@ async def babblebot_live(job: Job) -> Figures:
                 )
             )
 
-    async with Brain.open(job.store) as brain:
+    async with Brain.open(job.store, key=KEY) as brain:
         started = time.perf_counter()
         await asyncio.gather(*(channel(brain, number) for number in range(LIVE_CHANNELS)))
         return {"live": len(later) / (time.perf_counter() - started)}
@@ -131,7 +133,7 @@ async def babblebot_erase(job: Job) -> Figures:
         await brain.delete(SERVER, [FIRST_ID + (number << 32)])
         await brain.tidy()
 
-    async with Brain.open(job.store) as brain:
+    async with Brain.open(job.store, key=KEY) as brain:
         figures = await timed_async("delete", delete, random.sample(range(job.messages), 100))
         started = time.perf_counter()
         await brain.tidy(scrub=True)

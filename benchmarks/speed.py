@@ -3,6 +3,8 @@
 import argparse
 import asyncio
 import json
+import os
+import secrets
 import statistics
 import subprocess
 import sys
@@ -58,23 +60,26 @@ def write_log(path: Path, messages: Iterable[Said]) -> Counter[str]:
     return authors
 
 
-def measure(system: str, job: Job) -> Figures:
+def measure(system: str, job: Job, key: str | None = None) -> Figures:
     figures: Figures = {}
+    env = {name: value for name, value in os.environ.items() if name != "BABBLEBOT_KEY"}
+    if key:
+        env["BABBLEBOT_KEY"] = key
     for phase in JOBS[system]:
         print(f"{job.messages:,} messages: {system} {phase}", file=sys.stderr)
         command = [sys.executable, "-m", "benchmarks.contestants", system, phase, json.dumps(asdict(job))]
-        figures |= json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        figures |= json.loads(subprocess.run(command, check=True, env=env, stdout=subprocess.PIPE).stdout)
         if phase == "learn":
             figures["disk"] = megabytes_of(job.store)
         if (system, phase) == ("babblebot", "speak"):
-            figures["start"] = statistics.median(first_sentence_ms(job.store) for _ in range(7))
+            figures["start"] = statistics.median(first_sentence_ms(job.store, env) for _ in range(7))
     return figures
 
 
-def first_sentence_ms(store: str) -> float:
+def first_sentence_ms(store: str, env: dict[str, str]) -> float:
     started = time.perf_counter()
     command = [sys.executable, "-m", "bot", "babble", "--db", store, "--server", str(SERVER)]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, check=True, env=env, stdout=subprocess.DEVNULL)
     return (time.perf_counter() - started) * 1000
 
 
@@ -97,6 +102,9 @@ async def on_postgres(url: str, sql: str) -> int:
 def columns_for(job: Job, options: argparse.Namespace) -> dict[str, Figures]:
     columns = {
         "babblebot": measure("babblebot", job),
+        "encrypted": measure(
+            "babblebot", replace(job, store=f"{job.store}.encrypted"), secrets.token_hex(32)
+        ),
         f"in {SPREAD:,} channels": measure(
             "babblebot", replace(job, store=f"{job.store}.spread", channels=SPREAD)
         ),
