@@ -11,12 +11,14 @@ from models.in_memory.trie import FrequencyTrie
 from models.message import LOCAL, MAX_ID, Message, Origin, Outcome, now, time_of
 from models.names import JOINERS, MAX_NAME_WORDS, Names
 from models.request import CHAT_OPTIONS, OPTIONS, Request
-from models.scope import Erasure, Kind, Scope, Speaker
+from models.scenes import SceneLine, scene
+from models.scope import Author, Erasure, Kind, Scope, Speaker
 from models.speech.babbler import Babble
 from models.speech.factory import MAX_AUTHORS
 from models.statistics import Stats
 from models.storage.carry_over import Reset
 from models.storage.history import Expected
+from models.storage.posts import Post
 from models.storage.restoring import Restore, restoring
 from models.storage.scores import Score, Vote
 
@@ -29,6 +31,7 @@ __all__ = [
     "MAX_ID",
     "MAX_NAME_WORDS",
     "OPTIONS",
+    "Author",
     "Babble",
     "BabbleError",
     "BadInput",
@@ -44,9 +47,11 @@ __all__ = [
     "NothingLearned",
     "Origin",
     "Outcome",
+    "Post",
     "Request",
     "Reset",
     "Restore",
+    "SceneLine",
     "Scope",
     "Score",
     "Speaker",
@@ -60,5 +65,6 @@ __all__ = [
     "now",
     "read_text",
     "restoring",
+    "scene",
     "time_of",
 ]

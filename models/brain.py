@@ -20,6 +20,7 @@ from models.scope import Channel, Erasure, Scope
 from models.speech import replies
 from models.speech.babbler import Babble
 from models.speech.factory import BabblerFactory
+from models.speech.gifs import gif_reply
 from models.speech.memory import Memories
 from models.statistics import Stats
 from models.storage import blocks, bulk, erasing, keys, records, scratch, selecting
@@ -32,6 +33,8 @@ from models.storage.engines import key_from, open_database
 from models.storage.history import History
 from models.storage.journal import Journal
 from models.storage.pending import Pending
+from models.storage.posts import Posts
+from models.storage.scores import Scores
 from models.storage.sweeper import Sweeper
 from models.storage.upgrading import Progress
 from models.storage.upkeep import Upkeep
@@ -66,8 +69,10 @@ class Brain:
         self.history = History(database)  # What catch-up compares with Discord.
         self.blocks = blocks.Blocks(database, on_erasure=self._sweeper.call)  # With lists and wildcards.
         self.uploads = Uploads(database)
+        self.posts = Posts(database)  # What the bot posted lately, which it saves.
         self.settings = ValueTable(database, "settings")
         self.jobs = ValueTable(database, "jobs")
+        self.scores = Scores(database, self.pending)  # Of the guessing game.
         self.upkeep = Upkeep(database, self._sweeper, self.pending)  # Checks, backups and copies.
 
         self._speech = BabblerFactory(self._corpus, self.pending.spares, self.speech_memory)
@@ -208,18 +213,27 @@ class Brain:
         return babble
 
     async def reply(
-        self, prompt: str, scope: Scope = EVERYTHING_LOCAL, *, about: str = "", rng: Random | None = None
+        self,
+        prompt: str,
+        scope: Scope = EVERYTHING_LOCAL,
+        *,
+        about: str = "",
+        gifs: bool = False,
+        rng: Random | None = None,
     ) -> Babble:
         """An answer like those that people gave to such a prompt, or else one on its topic.
 
         `about` is a message that the prompt replies to, which is answered too. Neither is learned.
+        With `gifs`, the answer is a GIF's link about as often as the scope's own messages are.
         """
         require_text("prompt", prompt)
         require_text("about", about)
         is_blocked = await self.blocker(_checked(scope).server)
         babbler = await self._speech.babbler(scope, is_blocked, rng, with_style=True)
-        conversations = await Conversations.of(self._database, scope, self.pending.withheld, babbler.rng)
         prompts = [text[: MAX_SENTENCE_CHARS * 2] for text in (about, prompt)]
+        if gifs and (gif := await gif_reply(babbler, prompts)):
+            return gif
+        conversations = await Conversations.of(self._database, scope, self.pending.withheld, babbler.rng)
         return await replies.reply(babbler, conversations, prompts)
 
     async def complete(

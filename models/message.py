@@ -34,6 +34,7 @@ class Origin(StrEnum):
     SLASH = "slash"  # The slash command, which leaves no message to link to.
     FILE = "file"
     PROSE = "prose"  # A sentence of a book, which is never mistaken for a bot command.
+    GIF = "gif"  # Only a link from Discord's GIF picker. With any other origin, a link is left out.
 
 
 class Outcome(StrEnum):

@@ -165,7 +165,7 @@ def _outcome(entry: Entry, known: Known, was_learned: bool, asked_at: int) -> Ou
     if known.past_erasures and _was_erased(entry, known.past_erasures, asked_at):
         return Outcome.ERASED
     is_blocked = known.is_blocked.get(entry.message.server)
-    return Outcome.BLOCKED if is_blocked and is_blocked(entry.text) else Outcome.LEARNED
+    return Outcome.BLOCKED if is_blocked and is_blocked(entry.words) else Outcome.LEARNED
 
 
 def _was_erased(entry: Entry, past_erasures: dict[int, list[PastErasure]], asked_at: int) -> bool:

@@ -37,7 +37,7 @@ _PERSON = "COALESCE(owner, -speaker)"
 # One character more than MOST_CHARS tells that a text is too long, without reading all of it.
 _COLUMNS = f"""id, key, segment, speaker, text_hash, SUBSTR(text, 1, {MOST_CHARS + 1}), {_PERSON},
                said_at, position, thread, moved, reply_to"""
-_IS_CHAT = f"origin <> '{Origin.PROSE}'"
+_IS_CHAT = f"origin NOT IN ('{Origin.PROSE}', '{Origin.GIF}')"
 
 
 class Said(NamedTuple):
@@ -70,7 +70,7 @@ class Pair(NamedTuple):
 
 
 class Conversations:
-    """The chat in a scope's channels, by anyone. Prose, and whatever awaits erasure, is left out."""
+    """The chat in a scope's channels, by anyone. Prose, GIFs and what awaits erasure are left out."""
 
     def __init__(
         self, reader: Reader, segments: Sequence[Sequence[int]], withheld: list[int], rng: Random

@@ -13,6 +13,7 @@ from models.storage import erasing, keys, records, selecting, state
 from models.storage.admission import FOREVER, Tombstone
 from models.storage.conditions import Where, messages_in
 from models.storage.database import Database, Reader, Row
+from models.text.gifs import gif_words
 from models.text.phrases import MAX_BLOCKS, finder, finder_through_disguises, normal_pattern, normal_phrase
 from models.text.slurs import holds_slur
 
@@ -143,4 +144,4 @@ async def _holders(reader: Reader, phrases: Sequence[str], where: Where) -> Asyn
 
 
 def _matching(rows: Sequence[Row], holds_phrase: Callable[[str], bool]) -> list[Row]:
-    return [row for row in rows if holds_phrase(row[2])]
+    return [row for row in rows if holds_phrase(gif_words(row[2]) or row[2])]

@@ -9,7 +9,7 @@ from typing import Self
 from models.chain.index import IndexRow, Stored
 from models.chain.ngrams import Span, text_hash_of
 from models.scope import Scope
-from models.storage import records
+from models.storage import gifs, records
 from models.storage.conditions import Where, channels_in, speaker_ids
 from models.storage.database import Reader, Row
 
@@ -186,6 +186,13 @@ class Corpus:
         """Whether a whole message reads like this, as far as a hash can tell."""
         sql = "SELECT 1 FROM live WHERE segment IN ? AND text_hash = ? AND NOT id IN ? LIMIT 1"
         return bool(await self._reader.fetch(sql, segments, text_hash_of(text), self._withheld))
+
+    async def some_gifs(self, rng: Random) -> list[gifs.Gif]:
+        """Some GIFs, as often as a message drawn at random would be one, or else none."""
+        [(segment, messages)] = rng.choices(list(self.segments.items()), list(self.segments.values()))
+        return await gifs.some_gifs(
+            self._reader, Where("segment = ?", segment) & self._own_messages, messages, rng
+        )
 
     async def load(self, ids: list[int]) -> list[Stored]:
         """Those of these messages that are still stored."""

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from models.message import LOCAL, Message
+from models.message import LOCAL, Message, Origin
 from models.scope import Kind, Scope, Speaker
 from models.storage import keys, records
-from models.storage.conditions import SEGMENTS, Where, channels_in, speaker_ids
+from models.storage.conditions import SEGMENTS, Where, channels_in, messages_in, speaker_ids
 from models.storage.database import Reader, Row
 from models.storage.pending import Pending
 
@@ -80,11 +80,39 @@ class Directory:
         """Whether a server holds imports that no member's id can erase."""
         return await records.has_ownerless(self._database, server)
 
+    async def was_taught(self, server: int, channel: int) -> bool:
+        """Whether a channel holds a line or a file from `learn`. It reads every message, so ask of few."""
+        in_channel = messages_in(Scope(server, [channel]))
+        rows = await self._database.fetch(
+            f"""SELECT 1 FROM live m
+                WHERE {in_channel.sql} AND (m.origin IN (?, ?) OR m.upload + 0 > 0) LIMIT 1""",
+            *(*in_channel.arguments, Origin.LEARN.value, Origin.SLASH.value),
+        )
+        return bool(rows)
+
+    @staticmethod
+    def key_of(author: int | Speaker) -> int:
+        """A number that stands for a member or a speaker without holding a name. See `with_keys`."""
+        return keys.speaker_key(author) if isinstance(author, Speaker) else author
+
+    async def with_keys(self, server: int, speaker_keys: Sequence[int]) -> list[Speaker]:
+        """Those of these speakers who still have text in a server."""
+        return await speakers_where(
+            self._database, Where("server = ? AND key IN ?", server, list(speaker_keys))
+        )
+
     async def count_channels(self, segments: list[int]) -> int:
         """How many channels these segments belong to."""
         select = "SELECT COUNT(DISTINCT channel) FROM segments WHERE id IN ?"
         [(channels,)] = await self._database.fetch(select, segments)
         return int(channels)
+
+
+async def speakers_where(reader: Reader, where: Where) -> list[Speaker]:
+    """The rows of `speakers` that meet a condition, in order of name and without their counts."""
+    rows = await reader.fetch(f"SELECT kind, name, key FROM speakers WHERE {where.sql}", *where.arguments)
+    found = [Speaker(Kind(kind), name or str(key), key if key > 0 else None) for kind, name, key in rows]
+    return sorted(found, key=lambda speaker: speaker.name)
 
 
 def _busiest_first(rows: Sequence[Row], withheld: Counter[int]) -> list[Speaker]:

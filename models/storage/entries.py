@@ -24,6 +24,8 @@ from models.scope import Kind
 from models.storage import keys
 from models.storage.answers_order import Log, first_position
 from models.text.cleaning import clean, is_command
+from models.text.gifs import gif_words, is_gif
+from models.text.words import GAP
 
 BATCH_MESSAGES = 4_096  # Larger batches learn faster, and keep live messages waiting longer.
 BATCH_CHARS = 400_000  # The same limit, for long messages.
@@ -53,6 +55,16 @@ class Entry:
     def version(self) -> int:
         """When it was last edited, or 0."""
         return self.message.edited_at or 0
+
+    @property
+    def link(self) -> str | None:
+        """A GIF's link, which is stored apart from the text that speech reads."""
+        return self.message.text if self.message.origin is Origin.GIF else None
+
+    @property
+    def words(self) -> str:
+        """What a block is looked for in."""
+        return gif_words(self.link) if self.link else self.text
 
     @property
     def is_import(self) -> bool:
@@ -155,6 +167,8 @@ def prepare(messages: Sequence[Message], codes: Codes, log: Log | None = None) -
 def _text_of(message: Message) -> tuple[str, Outcome]:
     if len(message.text) > MAX_MESSAGE_CHARS:
         return "", Outcome.TOO_LONG
+    if message.origin is Origin.GIF:
+        return (GAP, Outcome.LEARNED) if is_gif(message.text) else ("", Outcome.EMPTY)
     text = clean(message.text, keep_quotes=message.origin is Origin.PROSE)
     if not text:
         return "", Outcome.EMPTY

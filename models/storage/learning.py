@@ -66,8 +66,7 @@ def _message_row(id: int, segment: int, speaker: int, entry: Entry) -> Row:
     return (
         *(id, segment, speaker, entry.text_hash, entry.key, message.origin.value, int(message.moved)),
         *(message.author_id, thread, message.upload_id, entry.said_at, message.edited_at, entry.text),
-        None,  # The original, which only a migration sets.
-        *(message.reply_to, entry.position),
+        *(entry.link, message.reply_to, entry.position),
     )
 
 

@@ -33,6 +33,7 @@ TABLES = {
     "scores": "server, channel, member",
     "purges": "server, purged_at",
     "said": "server, turn, message",
+    "posts": "server, id",
 }
 _SPEAKER_COUNTS = "SELECT segment, speaker, COUNT(*) FROM live WHERE segment = ? GROUP BY segment, speaker"
 
