@@ -15,9 +15,9 @@ from dataclasses import dataclass
 from random import Random
 
 from bot.framework import arguments, wording
-from bot.speaking import requests
+from bot.speaking import phrasings, requests
 from models import BadInput
-from models.text import cleaning, finding, marks, phrases, segmenting, words
+from models.text import cleaning, finding, gifs, marks, phrases, segmenting, words
 
 SHORT_CHARS = 2_500
 LONG_CHARS = 20_000
@@ -48,7 +48,9 @@ FUNCTIONS: dict[str, Callable[[str], object]] = {
     "parse_request": lambda text: requests.parse_request(text, caller=1),
     "parse_duration_ms": arguments.parse_duration_ms,
     "parse_percent": arguments.parse_percent,
-    "LIKE_SOMEONE": arguments.LIKE_SOMEONE.match,
+    "meant_after_prefix": phrasings.meant_after_prefix,
+    "meant_by_prompt": phrasings.meant_by_prompt,
+    "is_gif": gifs.is_gif,
 }
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import discord
 from discord import app_commands
 from discord.ext import commands
+from discord.ext.commands.view import StringView
 
 from bot.config import Config
 from bot.connection.server_check import require_loaded_server
@@ -22,7 +23,8 @@ from bot.framework.cooldowns import Cooldowns
 from bot.framework.turns import Turns, quick_turns
 from bot.jobs import Jobs
 from bot.settings import FILTER_SLURS, ServerSettings, Settings
-from bot.speaking import spoilers
+from bot.speaking import phrasings, spoilers
+from bot.speaking.addressing import is_addressed, prompt_of
 from bot.speaking.gate import Gate
 from models import Brain, StorageError
 
@@ -56,7 +58,7 @@ class Babblebot(commands.AutoShardedBot):
         self.settings = Settings(brain, config.prefix)
         brain.blocks.filters_slurs = self._filters_slurs
         self.jobs = Jobs(brain)
-        self.gate = Gate()
+        self.gate = Gate(brain)
         self.slow_work = Turns(at_once=2, most_waiting=10)
         self.moderation_work = Turns(at_once=2, most_waiting=10)  # It never queues behind play.
         self.reply_work = quick_turns()
@@ -87,6 +89,10 @@ class Babblebot(commands.AutoShardedBot):
         if not is_from_a_person(message):
             return
         ctx: Context = await self.get_context(message)
+        if not ctx.command and (meant := _command_meant(ctx)):
+            ctx.view = StringView(meant)
+            ctx.invoked_with = ctx.view.get_word()
+            ctx.command = self.all_commands[ctx.invoked_with]
         if ctx.is_ignored and not ctx.is_always_available:
             return
         if ctx.command:
@@ -107,6 +113,15 @@ class Babblebot(commands.AutoShardedBot):
 
     async def _filters_slurs(self, server: int) -> bool:
         return FILTER_SLURS.get(await self.settings.of(server))
+
+
+def _command_meant(ctx: Context) -> str | None:
+    """The command line that a message asks for in other words, such as "forget me"."""
+    if ctx.prefix:
+        return phrasings.meant_after_prefix(ctx.message.content.removeprefix(ctx.prefix))
+    if ctx.guild is None or is_addressed(ctx.message):
+        return phrasings.meant_by_prompt(prompt_of(ctx.message))
+    return None
 
 
 def _modules_in(*packages: str) -> Iterator[ModuleType]:

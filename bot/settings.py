@@ -153,11 +153,19 @@ LEARN_IS_FOR_ADMINS = ServerSetting("learn_is_for_admins", bool, default=False)
 FILTER_SLURS = ServerSetting("filter_slurs", bool, default=True)
 # Whether the bot has said hello.
 GREETED = ServerSetting("greeted", bool, default=False)
+# Whether a backfill was ever started, which `setup` shows.
+BACKFILLED = ServerSetting("backfilled", bool, default=False)
+# Whether links from the GIF picker are learned and said.
+GIFS = ServerSetting("gifs", bool, default=False)
 
 # When listening was switched on, in milliseconds, or 0 for off.
 LISTEN = ChannelSetting("listen", int, default=0)
 # The percentage of messages that get an answer unasked.
 CHATTER = ChannelSetting("chatter", float, default=0.0)
+# What a channel speaks from when no source is named. See `bot.speaking.own_text`.
+SOURCE = ChannelSetting("source", str, default="auto")
+# Who answers mentions and chatter, as `Directory.key_of` gives them.
+PERSONA = ChannelSetting("persona", list[int], default=[])
 # [the command's id, until when]. The id tells whether a hush or an unhush came later.
 HUSH = ChannelSetting("hush", list[int], default=[0, 0])
 # The id of a command that lifts every earlier hush here, however much else that one covers.

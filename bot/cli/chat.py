@@ -1,5 +1,6 @@
 """`chat`: a conversation in the terminal, with no token."""
 
+import re
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,10 +9,13 @@ from random import Random
 import click
 
 from bot.cli import common
+from bot.cli.scene import script
 from bot.cli.speak import one_line
 from bot.framework.wording import counted, listed
-from bot.speaking.requests import parse_request
-from models import BabbleError, Brain, Erasure, Names, NothingLearned, Outcome, Request, Scope
+from bot.speaking.names import take_names, topic_of, with_implied_names
+from bot.speaking.phrasings import meant_after_prefix
+from bot.speaking.requests import TypedRequest, parse_request
+from models import BabbleError, Brain, Erasure, Names, NothingLearned, Outcome, Request, Scope, Speaker
 from models.importing import Destination, learn_file
 
 DEMO = Path(__file__).with_name("demo.jsonl")
@@ -20,9 +24,15 @@ Type anything and be answered, or:
   !babble [words]            a new sentence, with your words in it
   !babble as NAME [words]    in someone's style, or as NAME and NAME
   !babble count:3 start:I    with options. Also order:2 and letters:4
+  !scene NAME and NAME       a dialogue
+  !persona NAME              answer in character, until !persona off
+  !voices                    names to try
   !learn TEXT                teach it a message
   !reset                     erase everything that this chat draws on
   !quit"""
+NAMES_LISTED = 12
+
+_STYLE = re.compile(r"(?:(?:talk )?like|imitate|mimic) (.+)", re.IGNORECASE)
 
 
 @click.command()
@@ -57,28 +67,36 @@ class Conversation:
     server: int
     channel: int | str | None
     rng: Random
+    persona: Scope | None = None  # Who answers what is no command.
 
     async def answer(self, line: str) -> str:
         """Returns the answer to a typed line. A BabbleError becomes the answer."""
+        if line.startswith("!") and (meant := meant_after_prefix(line[1:])):
+            line = f"!{meant}"
         command, _, rest = " ".join(line.split()).partition(" ")
         try:
             match command.lower():
                 case "!babble":
                     return await self._babble(rest)
+                case "!scene":
+                    return await self._scene(rest)
+                case "!persona":
+                    return await self._persona(rest)
+                case "!voices":
+                    return await self._voices()
                 case "!learn":
                     return await self._learn(rest)
                 case "!reset" if not rest:
                     return await self._reset()
                 case _ if line.startswith("!") and command[1:].isalpha():
                     return await self.help()
-            return one_line(await self.brain.reply(line, await self._scope(self.channel), rng=self.rng))
+            return await self._reply(line)
         except BabbleError as error:
             return str(error)
 
     async def help(self) -> str:
         """Returns the list of commands, with some names to try."""
-        names = [speaker.name for speaker in await self.brain.directory.speakers(self._everything)]
-        return HELP + (f"\nNames to try: {', '.join(names[:6])}" if names else "")
+        return f"{HELP}\n{await self._voices()}"
 
     @property
     def _everything(self) -> Scope:
@@ -91,20 +109,51 @@ class Conversation:
             )
         return await common.speech_scope(self.brain, self.server, channel)
 
-    async def _babble(self, text: str) -> str:
-        typed = parse_request(text, caller=None)
+    async def _sources(self, typed: TypedRequest) -> tuple[Scope, str]:
+        """The text that a request asks for, and its topic. An unknown name raises NothingLearned."""
         channel = None if typed.whole_server else self.channel
         scope = await self._scope(next(iter(typed.channels), channel))
-        named, leftover = await Names(self.brain.directory, scope).take(typed.names)
+        names = Names(self.brain.directory, scope)
+        typed = await with_implied_names(names, typed)
+        named, leftover = await take_names(names, typed.names)
         if typed.names and not named:
-            return await common.why_empty(self.brain, replace(scope, authors=[" ".join(typed.names)]))
-        scope = replace(scope, channels=typed.channels or scope.channels, authors=[*typed.members, *named])
-        request = Request(scope, " ".join([*leftover, *typed.words]), **typed.options)
-        babbles = [said async for said in self.brain.speak(request, rng=self.rng)]
+            raise NothingLearned(
+                await common.why_empty(self.brain, replace(scope, authors=[" ".join(typed.names)]))
+            )
+        scope = replace(scope, channels=typed.channels or scope.channels, authors=[*typed.authors, *named])
+        return scope, topic_of([*leftover, *typed.words])
+
+    async def _reply(self, line: str) -> str:
+        scope, words = self.persona or await self._scope(self.channel), line
+        if style := _STYLE.fullmatch(line):
+            asked, rest = await self._sources(TypedRequest(words=["like", *style[1].split()]))
+            if asked.authors:
+                scope, words = asked, rest
+        return _label(scope) + one_line(await self.brain.reply(words, scope, rng=self.rng))
+
+    async def _babble(self, text: str) -> str:
+        typed = parse_request(text, caller=None)
+        scope, words = await self._sources(typed)
+        babbles = [
+            said async for said in self.brain.speak(Request(scope, words, **typed.options), rng=self.rng)
+        ]
         if babbles[0].unknown:
             common.note(f"I don't know {', '.join(babbles[0].unknown)} yet, but:")
-        label = f"(as {listed([speaker.name for speaker in named])}) " if named else ""
-        return "\n".join(label + one_line(said) for said in babbles)
+        return "\n".join(_label(scope) + one_line(said) for said in babbles)
+
+    async def _scene(self, text: str) -> str:
+        return await script(self.brain, *await self._sources(_naming(text)), self.rng)
+
+    async def _persona(self, text: str) -> str:
+        if text.lower() == "off":
+            self.persona = None
+        elif text:
+            self.persona, _ = await self._sources(_naming(text))
+        return f"{_label(self.persona)}Talk to me." if self.persona else "I answer as myself."
+
+    async def _voices(self) -> str:
+        names = [speaker.name for speaker in await Names(self.brain.directory, self._everything).all()]
+        return f"Names to try: {', '.join(names[:NAMES_LISTED])}" if names else "I know nobody by name yet."
 
     async def _learn(self, text: str) -> str:
         if not text:
@@ -124,6 +173,17 @@ class Conversation:
             return "There is nothing to erase."
         if not await common.agrees(f"Erase {counted(amount, 'message')}?"):
             return "Nothing was erased."
-        erased = await self.brain.forget(erasure)
+        erased, self.persona = await self.brain.forget(erasure), None
         await self.brain.tidy(scrub=True)
         return f"Forgot {counted(erased, 'message')}."
+
+
+def _naming(text: str) -> TypedRequest:
+    """A request whose first words are names, with or without `as` before them."""
+    typed = parse_request(text, caller=None)
+    return replace(typed, names=[*typed.names, *typed.words], words=[])
+
+
+def _label(scope: Scope) -> str:
+    names = [author.name if isinstance(author, Speaker) else str(author) for author in scope.authors]
+    return f"(as {listed(names)}) " if names else ""

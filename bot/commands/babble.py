@@ -1,8 +1,9 @@
 """`babble`: a sentence from a channel, a member, a voice or a blend of them."""
 
 import inspect
+from dataclasses import replace
 from functools import partial, wraps
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import discord
 from discord import app_commands
@@ -10,12 +11,18 @@ from discord.ext import commands
 from discord.ext.commands.parameters import Signature
 
 from bot.client import Babblebot
+from bot.framework import errors
 from bot.framework.channels import ChannelOrThread
 from bot.framework.context import Callback, Context, command
+from bot.framework.presses import fresh_request
 from bot.framework.turns import quick_turns
-from bot.speaking.requests import parse_request
-from bot.speaking.sources import Sources, resolve_sources, suggest_names
+from bot.framework.views import Buttons
+from bot.speaking.names import topic_of
+from bot.speaking.requests import TypedRequest, parse_request
+from bot.speaking.sources import Sources, resolve_sources, suggest_names, with_styles_resolved
 from models import CHAT_OPTIONS, Babble, Brain, Request
+
+AGAIN_SECONDS = 300  # More keeps the button, and the request in memory, for longer.
 
 
 def with_request_options(callback: Callback) -> Callback:
@@ -40,7 +47,7 @@ def with_request_options(callback: Callback) -> Callback:
 
 
 class Babbling(commands.Cog):
-    """The `babble` command."""
+    """The `babble` command, and Imitate."""
 
     def __init__(self) -> None:
         self._turns = quick_turns()
@@ -70,27 +77,57 @@ class Babbling(commands.Cog):
         """Say something new, the way this channel or someone in it talks"""
         typed = parse_request(words, ctx.author.id)
         typed = typed.plus(member.id if member else None, channel.id if channel else None, voice)
+        await self.say(ctx, replace(typed, options=typed.options | options))
+
+    async def imitate(self, interaction: discord.Interaction, member: discord.Member) -> None:
+        """Answers Imitate, in the menu that a right click on a member opens."""
+        ctx = await fresh_request(interaction)
+        try:
+            await self.say(ctx, TypedRequest([member.id]))
+        except Exception as error:  # Only the Context can make a refusal private after a public defer.
+            await errors.report(ctx, error)
+
+    async def say(self, ctx: Context, typed: TypedRequest) -> None:
+        """Posts what a request asks for, with a button that asks for the same again."""
         await ctx.bot.gate.require_unhushed(ctx)
         await ctx.defer()
-        sources = await resolve_sources(ctx, typed)
-        request = Request(sources.scope, sources.words, **typed.options | options)
+        typed = await with_styles_resolved(ctx, typed)
+        sources = await resolve_sources(ctx, typed, may_borrow=True)
+        request = Request(sources.scope, topic_of(sources.words.split()), **typed.options)
 
         is_slow = request.letters or request.order is not None
         turns = ctx.bot.slow_work if is_slow else self._turns
         babbles = await turns.run(ctx.server.id, partial(_answers, ctx.bot.brain, request))
-        await ctx.bot.gate.speak(ctx, babbles, heading=_heading(sources, babbles))
+        authors = list(sources.names)  # So that "me" stays whoever typed it.
+        again = Again(self, replace(typed, authors=authors, names=[], words=sources.words.split()))
+        heading = _heading(sources, request.words, babbles)
+        again.message = await ctx.bot.gate.speak(ctx, babbles, heading=heading, authors=authors, view=again)
+
+
+class Again(Buttons):
+    """The button under a babble that posts another like it, for anyone."""
+
+    def __init__(self, cog: Babbling, typed: TypedRequest) -> None:
+        super().__init__(timeout=AGAIN_SECONDS)
+        self._cog = cog
+        self._typed = typed
+
+    @discord.ui.button(label="Again")
+    async def again(self, press: discord.Interaction, _: discord.ui.Button[Self]) -> None:
+        """Makes the same request, as whoever pressed."""
+        await self._cog.say(await fresh_request(press), self._typed)
 
 
 async def _answers(brain: Brain, request: Request) -> list[Babble]:
     return [babble async for babble in brain.speak(request)]
 
 
-def _heading(sources: Sources, babbles: list[Babble]) -> str:
+def _heading(sources: Sources, words: str, babbles: list[Babble]) -> str:
     """It does not repeat an unknown word, which would let anyone put words in the bot's mouth."""
     unknown = set.intersection(*(set(babble.unknown) for babble in babbles))
     if not unknown:
         return sources.heading
-    asked = len(set(sources.words.split()))
+    asked = len(set(words.split()))
     which = "that word" if asked == 1 else "those words" if len(unknown) >= asked else "all of those words"
     if sources.who:
         return f"I don't know {which} from them. {sources.heading}"
@@ -99,4 +136,7 @@ def _heading(sources: Sources, babbles: list[Babble]) -> str:
 
 async def setup(bot: Babblebot) -> None:
     """Adds this module's cog. The client calls it at start."""
-    await bot.add_cog(Babbling())
+    cog = Babbling()
+    await bot.add_cog(cog)
+    imitate = app_commands.ContextMenu(name="Imitate", callback=cog.imitate)
+    bot.tree.add_command(app_commands.guild_only(imitate))

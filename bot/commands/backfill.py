@@ -6,25 +6,30 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.client import Babblebot
+from bot.commands.targets import find_channel
+from bot.framework.channels import ChannelOrThread
 from bot.framework.checks import admin_only
 from bot.framework.context import Context, command
 from bot.learning.backfill import DEFAULT_MESSAGES
 from bot.learning.backfill_runner import runner_of
 from bot.learning.readable import parent_if_public_thread
 
+_AMOUNT = re.compile(r"(?<!\S)(?:[1-9][0-9,]{0,13}|all|stop)(?!\S)", re.IGNORECASE)
+
 
 class BackfillCommand(commands.Cog):
     """The `backfill` command. `BackfillRunner` does the work."""
 
-    @command("[server] [N|all|stop]")
-    @app_commands.describe(what="How many messages, or all, or stop. Add server for every listened channel")
+    @command("[#channel|server] [N|all|stop]")
+    @app_commands.describe(
+        what="How many messages, or all, or stop. Add a #channel, or server for every listened one"
+    )
     @admin_only()
     async def backfill(self, ctx: Context, *, what: str = "") -> None:
         """Admins: learn this channel's past, newest first"""
-        words = what.lower().replace(",", "").split()
-        amount = " ".join(word for word in words if word != "server") or str(DEFAULT_MESSAGES)
-        if not re.fullmatch(r"[1-9][0-9]{0,11}|all|stop", amount):
-            raise commands.BadArgument
+        found = _AMOUNT.search(what)
+        amount = found[0].lower().replace(",", "") if found else str(DEFAULT_MESSAGES)
+        where = " ".join(_AMOUNT.sub(" ", what, count=1).split())
         await ctx.defer()
         if amount == "stop":
             # Whether one was still running would tell how much a hidden channel holds.
@@ -33,12 +38,22 @@ class BackfillCommand(commands.Cog):
             return
         await runner_of(ctx.bot).begin(
             ctx.here,
-            None if "server" in words else parent_if_public_thread(ctx.here),
+            await _chosen(ctx, where),
             asked=ctx.message.id,
             answer=ctx.answer,
             interaction=ctx.interaction,
             most=None if amount == "all" else int(amount),
         )
+
+
+async def _chosen(ctx: Context, where: str) -> ChannelOrThread | None:
+    """The channel that is meant, or None for every listened one."""
+    if where.lower() == "server":
+        return None
+    channel = await find_channel(ctx, where) if where else ctx.here
+    if channel is None:
+        raise commands.BadArgument
+    return parent_if_public_thread(channel)
 
 
 async def setup(bot: Babblebot) -> None:

@@ -91,7 +91,7 @@ class Guess(commands.Cog):
         if not allows_imitation(await ctx.settings(), suspects[answer].id):
             await ctx.answer("That game is called off.")
             return
-        gate.remember(post, babble.sources)
+        gate.remember(ctx, post, babble.sources)
         is_blocked = await brain.blocker(ctx.server.id)
         heading = f"It was {label_of(Kind.MEMBER, suspects[answer].display_name, is_blocked)}!"
         await gate.show(ctx, heading, [_score(ballot, answer, is_blocked)])

@@ -1,12 +1,15 @@
 """`hush`: no generated speech for a while, though learning goes on."""
 
+import re
+
 import discord
 from discord import app_commands
 from discord.ext import commands
 
 from bot.client import Babblebot
+from bot.commands.targets import EVERYWHERE, find_channel
 from bot.framework import audit
-from bot.framework.arguments import CHANNEL_MENTION, parse_duration_ms
+from bot.framework.arguments import CHANNEL_MENTION, DURATION, parse_duration_ms
 from bot.framework.channels import ChannelOrThread
 from bot.framework.checks import moderators_and_admins
 from bot.framework.context import Context, command
@@ -15,6 +18,7 @@ from bot.speaking import hush
 from models import BadInput
 
 _SPOKEN_IN = (discord.abc.Messageable, discord.ForumChannel)
+_TIME = re.compile(rf"(?<!\S)(?:on|off|(?:for )?{DURATION})(?!\S)", re.IGNORECASE)
 
 
 class Hush(commands.Cog):
@@ -28,7 +32,8 @@ class Hush(commands.Cog):
     )
     async def hush(self, ctx: Context, *, time: str = "", channel: ChannelOrThread | None = None) -> None:
         """Moderators: keep me quiet here, for a while or until lifted"""
-        target, time = _take_target(ctx, f"{time} {channel.mention if channel else ''}")
+        await ctx.defer()
+        target, time = await _take_target(ctx, f"{time} {channel.mention if channel else ''}")
         where = "in this whole server" if target == SERVER_WIDE else f"in <#{target}>"
         if time == "off":
             changes = hush.lifted(await ctx.settings(), target, ctx.message.id)
@@ -37,7 +42,6 @@ class Hush(commands.Cog):
             until = hush.UNTIL_LIFTED if time in ("", "on") else ctx.moment + parse_duration_ms(time)
             changes = hush.hushed(target, ctx.message.id, until)
             answer = f"I'll keep quiet {where} {hush.for_how_long(until)}. Learning is not affected."
-        await ctx.defer()
         await ctx.bot.settings.change(ctx.server.id, *changes)
         audit.record(
             "hush off" if time == "off" else "hush", ctx.author, ctx.here, target=target or ctx.server.id
@@ -45,15 +49,24 @@ class Hush(commands.Cog):
         await ctx.answer(answer)
 
 
-def _take_target(ctx: Context, text: str) -> tuple[int, str]:
-    targets = [int(id) for id in CHANNEL_MENTION.findall(text)]
-    if not all(isinstance(ctx.server.get_channel_or_thread(id), _SPOKEN_IN) for id in targets):
+async def _take_target(ctx: Context, text: str) -> tuple[int, str]:
+    """The channel that the text names, or SERVER_WIDE, or else this one, and the time that is left of it."""
+    time = _TIME.search(text)
+    where = " ".join(_TIME.sub(" ", text, count=1).split()).removeprefix("in ")
+    when = time[0].lower().removeprefix("for ").strip() if time else ""
+    if where.lower() in EVERYWHERE:
+        return SERVER_WIDE, when
+    if where.lower() in ("", "here"):
+        return ctx.channel.id, when
+    mention = CHANNEL_MENTION.fullmatch(where)  # A mention gives no name away, so it may be of any channel.
+    channel = ctx.server.get_channel_or_thread(int(mention[1])) if mention else await find_channel(ctx, where)
+    if isinstance(channel, _SPOKEN_IN):
+        return channel.id, when
+    if mention:
         raise BadInput("That is not a channel that I could speak in here.")
-    words = CHANNEL_MENTION.sub(" ", text).lower().split()
-    targets += [SERVER_WIDE for word in words if word == "all"]
-    if len(targets) > 1:
-        raise commands.UserInputError
-    return next(iter(targets), ctx.channel.id), " ".join(word for word in words if word != "all")
+    raise BadInput(
+        "Give a length of time such as `30m`, `2h` or `1d`, and for elsewhere a #channel or `all`."
+    )
 
 
 async def setup(bot: Babblebot) -> None:

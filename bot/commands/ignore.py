@@ -10,8 +10,8 @@ from discord.ext import commands
 
 from bot.client import Babblebot
 from bot.commands.reset import count_visible, erase
+from bot.commands.targets import find_member
 from bot.framework import audit, ignoring
-from bot.framework.arguments import DISCORD_ID, MEMBER_MENTION
 from bot.framework.checks import Rank, moderators_and_admins, rank_of
 from bot.framework.context import Context, command
 from bot.framework.views import CallersButtons
@@ -19,7 +19,7 @@ from bot.framework.wording import counted
 from models import BadInput, Erasure, time_of
 
 MOST_LISTED = 75  # As many mentions as fit in one post.
-WHO = "The id of a member who left"
+WHO = "The name or id of a member who left"
 
 
 class Ignore(commands.Cog):
@@ -38,7 +38,7 @@ class Ignore(commands.Cog):
         if not (who or member):
             await _list_ignored(ctx)
             return
-        member_id = _chosen(who, member)
+        member_id = await _chosen(ctx, who, member)
         await _require_ordinary_member(ctx.server, member_id)
         await self._switch(ctx, member_id, ignored=True)
 
@@ -58,8 +58,8 @@ class Ignore(commands.Cog):
     @app_commands.describe(who=WHO, member="Someone who is ignored")
     async def unignore(self, ctx: Context, *, who: str = "", member: discord.User | None = None) -> None:
         """Moderators: learn from a member and answer them again"""
-        member_id = _chosen(who, member)
         await ctx.defer(ephemeral=True)
+        member_id = await _chosen(ctx, who, member)
         if await self._switch(ctx, member_id, ignored=False):
             answer = f"I'm no longer ignoring <@{member_id}>. What they said meanwhile stays unlearned."
         else:
@@ -97,14 +97,13 @@ class EraseOffer(CallersButtons):
         )
 
 
-def _chosen(who: str, member: discord.User | None) -> int:
+async def _chosen(ctx: Context, who: str, member: discord.User | None) -> int:
     if member and not who:
         return member.id
-    mention = MEMBER_MENTION.fullmatch(who)
-    digits = mention[1] if mention else who
-    if member or not DISCORD_ID.fullmatch(digits):
+    member_id = await find_member(ctx, who) if who and not member else None
+    if member_id is None:
         raise commands.UserInputError
-    return int(digits)
+    return member_id
 
 
 async def _require_ordinary_member(server: discord.Guild, member_id: int) -> None:

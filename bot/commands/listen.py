@@ -7,6 +7,7 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.client import Babblebot
+from bot.commands.targets import EVERYWHERE, require_channel
 from bot.framework.channels import ChannelOrThread
 from bot.framework.checks import Rank, admin_only
 from bot.framework.context import Context, group, permissions_in, subcommand
@@ -14,8 +15,7 @@ from bot.framework.views import CallersButtons
 from bot.learning import listening
 from bot.learning.backfill import DEFAULT_MESSAGES
 from bot.learning.backfill_runner import runner_of
-from bot.learning.readable import is_shut_out, parent_if_public_thread, require_joined
-from models import BabbleError
+from bot.learning.readable import parent_if_public_thread, require_joined
 
 OFFER_SECONDS = 600  # More gives admins longer, and keeps the button in memory longer.
 WHERE = "A #channel, or all. This channel if left out"
@@ -28,6 +28,12 @@ class Listen(commands.Cog):
     @admin_only()
     async def listen(self, ctx: Context) -> None:
         """Admins: show whether I learn from this channel's chat"""
+        # What is left is no subcommand, as in `listen all` or `listen #vent off`.
+        words = ctx.view.read_rest().split()
+        if words and words[0].lower() not in ("show", "status"):
+            switch = words.pop().lower() if words[-1].lower() in ("on", "off") else "on"
+            await (_switch_on if switch == "on" else _switch_off)(ctx, " ".join(words))
+            return
         await ctx.defer()
         await require_joined(ctx.here)
         state = "on" if listening.listening_since(await ctx.settings(), ctx.here) else "off"
@@ -42,36 +48,14 @@ class Listen(commands.Cog):
     @admin_only()
     async def on(self, ctx: Context, *, where: str = "") -> None:
         """Admins: learn from ordinary messages from now on"""
-        await ctx.defer()
-        channel = await _chosen(ctx, where)
-        if channel:
-            await require_joined(channel)
-        await ctx.bot.settings.change(
-            ctx.server.id, *listening.switched_on(await ctx.settings(), channel, ctx.moment)
-        )
-        offer = BackfillOffer(ctx, channel)
-        offer.message = await ctx.answer(
-            f"Listening in {_described(channel)}. From now on I store the text of members' messages there, "
-            "with who said it and when, but no links, code, spoilers or mentions. "
-            f"Deleting a message unlearns it, and anyone can opt out with `{ctx.display_prefix}forgetme`.\n"
-            "Nothing older is learned unless you press Backfill, "
-            f"which reads the last {DEFAULT_MESSAGES:,} messages{'' if channel else ' of each channel'}.",
-            view=offer,
-        )
+        await _switch_on(ctx, where)
 
     @subcommand(listen, "[#channel|all]")
     @app_commands.describe(where=WHERE)
     @admin_only()
     async def off(self, ctx: Context, *, where: str = "") -> None:
         """Admins: stop learning from ordinary messages, erasing nothing"""
-        await ctx.defer()
-        channel = await _chosen(ctx, where)
-        await ctx.bot.settings.change(ctx.server.id, *listening.switched_off(await ctx.settings(), channel))
-        reset = f"`{ctx.display_prefix}reset`" if channel else f"`{ctx.display_prefix}reset server`"
-        await ctx.answer(
-            f"No longer listening in {channel.mention if channel else 'any channel'}. "
-            f"What I learned stays stored until {reset} erases it. Edits and deletions still apply to it."
-        )
+        await _switch_off(ctx, where)
 
 
 class BackfillOffer(CallersButtons):
@@ -96,26 +80,43 @@ class BackfillOffer(CallersButtons):
         )
 
 
+async def _switch_on(ctx: Context, where: str) -> None:
+    await ctx.defer()
+    channel = await _chosen(ctx, where)
+    if channel:
+        await require_joined(channel)
+    await ctx.bot.settings.change(
+        ctx.server.id, *listening.switched_on(await ctx.settings(), channel, ctx.moment)
+    )
+    offer = BackfillOffer(ctx, channel)
+    offer.message = await ctx.answer(
+        f"Listening in {_described(channel)}. From now on I store the text of members' messages there, "
+        "with who said it and when, but no links, code, spoilers or mentions. "
+        f"Deleting a message unlearns it, and anyone can opt out with `{ctx.display_prefix}forgetme`.\n"
+        "Nothing older is learned unless you press Backfill, "
+        f"which reads the last {DEFAULT_MESSAGES:,} messages{'' if channel else ' of each channel'}.",
+        view=offer,
+    )
+
+
+async def _switch_off(ctx: Context, where: str) -> None:
+    await ctx.defer()
+    channel = await _chosen(ctx, where)
+    await ctx.bot.settings.change(ctx.server.id, *listening.switched_off(await ctx.settings(), channel))
+    reset = f"`{ctx.display_prefix}reset`" if channel else f"`{ctx.display_prefix}reset server`"
+    await ctx.answer(
+        f"No longer listening in {channel.mention if channel else 'any channel'}. "
+        f"What I learned stays stored until {reset} erases it. Edits and deletions still apply to it."
+    )
+
+
 async def _chosen(ctx: Context, where: str) -> ChannelOrThread | None:
     """The channel that is meant, or None for all of them."""
-    if where.lower() == "all":
+    if where.lower() in EVERYWHERE:
         return None
-    channel: ChannelOrThread = ctx.here
-    if where:
-        try:
-            channel = await commands.GuildChannelConverter().convert(ctx, where.removeprefix("#"))
-        except commands.BadArgument:
-            channel = await commands.ThreadConverter().convert(ctx, where.removeprefix("#"))
-        # Whoever cannot see a channel must not learn, by guessing, what it is called.
-        if isinstance(ctx.author, discord.Member) and not await _can_see(ctx.author, channel):
-            raise commands.ChannelNotFound(where)
-    if isinstance(channel, discord.CategoryChannel):
-        raise BabbleError("That is a category. Name one of its channels, or `all`.")
-    return parent_if_public_thread(channel)
-
-
-async def _can_see(member: discord.Member, channel: ChannelOrThread) -> bool:
-    return permissions_in(channel, member).view_channel and not await is_shut_out(channel, member)
+    return parent_if_public_thread(
+        ctx.here if where.lower() in ("", "here") else await require_channel(ctx, where)
+    )
 
 
 def _described(channel: ChannelOrThread | None) -> str:

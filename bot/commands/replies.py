@@ -1,4 +1,4 @@
-"""Answers to mentions of the bot, and to replies to it."""
+"""Answers to whoever mentions the bot, replies to it or calls it by name."""
 
 import re
 from contextlib import suppress
@@ -6,12 +6,20 @@ from contextlib import suppress
 from discord.ext import commands
 
 from bot.client import Babblebot
-from bot.commands.help import for_members
 from bot.framework import errors
 from bot.framework.context import Context
+from bot.speaking.addressing import is_addressed, prompt_of, replied_to
 from bot.speaking.gate import Hushed
-from bot.speaking.replies import can_reply, is_addressed, post_reply, replied_to
-from bot.speaking.requests import LIKE_SOMEONE, TypedRequest, mentions_in
+from bot.speaking.replies import can_reply, post_reply
+from bot.speaking.requests import TypedRequest, mentions_in
+from bot.speaking.sources import with_styles_resolved
+
+_STYLE = re.compile(
+    r"""(?:(?:can|could)\s+you\s+|please\s+)?
+        (?:(?P<order>imitate|mimic|(?:talk|speak|babble|say\s+something)\s+like)|like)\s+
+        (?P<members>(?:<@!?\d+>(?:[\s,+&]|and\b)*)*)(?P<rest>.*)""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
 
 
 class Replies(commands.Cog):
@@ -19,7 +27,7 @@ class Replies(commands.Cog):
 
     @commands.Cog.listener()
     async def on_chat_message(self, ctx: Context) -> None:
-        """Answers a mention or a reply, or says why it cannot. While hushed it says nothing."""
+        """Answers a message to the bot, or says why it cannot. While hushed it says nothing."""
         if not (can_reply(ctx) and is_addressed(ctx.message)):
             return
         try:
@@ -29,22 +37,27 @@ class Replies(commands.Cog):
             await errors.report(ctx, error)
 
     async def _answer(self, ctx: Context) -> None:
-        role = ctx.server.self_role
-        own_mentions = rf"<@(?:!?{ctx.server.me.id}|&{role.id if role else 0})>[,:]?"
-        prompt = re.sub(own_mentions, " ", ctx.message.content).strip()
-        if prompt.lower() == "help":  # For whoever does not know the prefix.
-            ctx.bot.cooldowns.check(ctx)
-            await ctx.answer(for_members(ctx.display_prefix))
-            return
         await ctx.bot.gate.require_unhushed(ctx)
         ctx.bot.cooldowns.check(ctx)
         target = replied_to(ctx.message)
         about = target.content if target and target.author != ctx.server.me else ""
-        if imitation := LIKE_SOMEONE.match(prompt):
-            members = mentions_in(imitation[0]).members or [ctx.author.id]
-            await post_reply(ctx, TypedRequest(members, words=prompt[imitation.end() :].split()), about)
-        else:
-            await post_reply(ctx, TypedRequest(words=prompt.split()), about)
+        await post_reply(ctx, await _request_in(ctx, prompt_of(ctx.message)), about)
+
+
+async def _request_in(ctx: Context, prompt: str) -> TypedRequest:
+    """A prompt's words, and whose style it opens by asking for. A "like" before no name is only a word."""
+    plain, style = TypedRequest(words=prompt.split()), _STYLE.fullmatch(prompt)
+    if not style:
+        return plain
+    members, rest = mentions_in(style["members"]).authors, style["rest"].split()
+    if len(rest) > 1 and rest[0].lower() == "me" and not style["order"]:
+        return TypedRequest(members, words=rest) if members else plain  # As in "like me some pizza".
+    request = await with_styles_resolved(ctx, TypedRequest(words=["like", *rest]))
+    if request.authors:
+        return TypedRequest([*members, *request.authors], words=request.words)
+    if members:
+        return TypedRequest(members, words=rest)
+    return TypedRequest(names=rest) if style["order"] else plain  # The first is refused as an unknown name.
 
 
 async def setup(bot: Babblebot) -> None:

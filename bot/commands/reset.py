@@ -7,6 +7,7 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.client import Babblebot
+from bot.commands.targets import find_channel, find_member
 from bot.framework import audit
 from bot.framework.arguments import CHANNEL_MENTION, DISCORD_ID, MEMBER_MENTION, parse_duration_ms
 from bot.framework.channels import ChannelOrThread
@@ -33,7 +34,7 @@ class Reset(commands.Cog):
     @app_commands.rename(voice="as")
     @app_commands.autocomplete(voice=suggest_names)
     @app_commands.describe(
-        what="server, or the id of a member who left. With no option, this channel",
+        what="server, or the name or id of a member who left. With no option, this channel",
         channel="A channel with its threads, or one thread",
         member="One member's words in this server",
         voice="A voice to remove",
@@ -59,7 +60,7 @@ class Reset(commands.Cog):
         name = as_name[1] if as_name else voice
         if name:
             require_rank(ctx.author, Rank.ADMIN, "Removing a voice")
-        erasure, subject = await _of_voice(ctx, name) if name else _of_messages(ctx, text)
+        erasure, subject = await _of_voice(ctx, name) if name else await _of_messages(ctx, text)
         rank = _rank_needed(erasure, ctx.moment)
         require_rank(ctx.author, rank, f"A reset of more than one member or the last {MODERATORS_DAYS} days")
 
@@ -112,11 +113,11 @@ async def _of_voice(ctx: Context, name: str) -> tuple[Erasure, str]:
     return Erasure(ctx.server.id, author=speaker), f"from {label}"
 
 
-def _of_messages(ctx: Context, text: str) -> tuple[Erasure, str]:
+async def _of_messages(ctx: Context, text: str) -> tuple[Erasure, str]:
     """Anything that is not understood is refused: a guess could erase the wrong thing."""
     targets, *span = _SINCE.split(text, maxsplit=1)
     since = max(ctx.moment - parse_duration_ms(span[0]), 0) if span else None
-    channels, members = [], []
+    channels, members, name = [], [], []
     words = targets.replace("><", "> <").lower().split()
     for word in words if words != ["server"] else ():
         if member := MEMBER_MENTION.fullmatch(word):
@@ -126,7 +127,11 @@ def _of_messages(ctx: Context, text: str) -> tuple[Erasure, str]:
         elif DISCORD_ID.fullmatch(word):
             (channels if ctx.server.get_channel_or_thread(int(word)) else members).append(int(word))
         else:
-            raise commands.UserInputError
+            name.append(word)
+    if name:
+        named_channels, named_members = await _called(ctx, " ".join(name))
+        channels += named_channels
+        members += named_members
     if len(channels) > 1 or len(members) > 1 or 0 in (*channels, *members):
         raise commands.UserInputError
     if not text:
@@ -134,6 +139,17 @@ def _of_messages(ctx: Context, text: str) -> tuple[Erasure, str]:
 
     erasure = Erasure(ctx.server.id, next(iter(channels), None), next(iter(members), None), since)
     return erasure, _describe(ctx, erasure)
+
+
+async def _called(ctx: Context, name: str) -> tuple[list[int], list[int]]:
+    """The one channel or the one member that has a name, as ids. Raises BadInput if both do, or neither."""
+    channel = None if name.startswith("@") else await find_channel(ctx, name)
+    member = None if name.startswith("#") else await find_member(ctx, name)
+    if channel and member:
+        raise BadInput("A channel and a member both have that name. Put # or @ before it.")
+    if not (channel or member):
+        raise commands.UserInputError
+    return [channel.id] if channel else [], [member] if member else []
 
 
 def _describe(ctx: Context, erasure: Erasure) -> str:

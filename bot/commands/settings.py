@@ -1,9 +1,11 @@
-"""`settings`: seeing what a server has chosen, and changing its prefix, its filter and who may teach."""
+"""`settings`: seeing what a server has chosen, and changing what has no command of its own."""
 
 from discord import app_commands
 from discord.ext import commands
 
 from bot.client import Babblebot
+from bot.commands.characters import persona_label
+from bot.commands.chatter import percent_in
 from bot.config import MAX_PREFIX_CHARS, is_valid_prefix
 from bot.framework import audit
 from bot.framework.checks import admin_only
@@ -11,26 +13,48 @@ from bot.framework.context import Context, group, subcommand
 from bot.framework.wording import counted
 from bot.learning import listening
 from bot.settings import (
-    CHATTER,
     FILTER_SLURS,
     FORMER_PREFIXES,
+    GIFS,
     LEARN_IS_FOR_ADMINS,
     LISTEN,
     PREFIX,
     SERVER_WIDE,
+    SOURCE,
     ServerSettings,
 )
 from bot.speaking import hush
+from bot.speaking.own_text import ENOUGH_MESSAGES, SOURCES
 from models import BadInput, Scope
 
 TEACHERS = ("admins", "everyone")
+SWITCH = ("on", "off")
 MOST_FORMER_PREFIXES = 50  # More recognises older commands, and each is tried on every message.
+
+_DRAWN_ON = {
+    "server": "every channel that everyone here can read",
+    "channel": "its own messages alone",
+    "auto": f"its own messages, and on other channels until it has {ENOUGH_MESSAGES} or is taught a line",
+}
+
+
+def _choices(values: tuple[str, ...]) -> list[app_commands.Choice[str]]:
+    return [app_commands.Choice(name=value, value=value) for value in values]
+
+
+def _one_of(values: tuple[str, ...], typed: str) -> str:
+    if typed.lower() not in values:
+        raise commands.UserInputError
+    return typed.lower()
 
 
 class SettingsCommands(commands.Cog):
     """The `settings` commands."""
 
-    @group(usage="[prefix ? | learn admins | learn everyone | filter on | filter off]", fallback="show")
+    @group(
+        usage="[prefix ? | learn admins/everyone | filter on/off | gifs on/off | source server/channel/auto]",
+        fallback="show",
+    )
     @admin_only()
     async def settings(self, ctx: Context) -> None:
         """Admins: show this server's and this channel's settings"""
@@ -38,7 +62,7 @@ class SettingsCommands(commands.Cog):
             raise commands.UserInputError
         await ctx.defer()
         settings, brain, location = await ctx.settings(), ctx.bot.brain, ctx.location
-        chatter = CHATTER.get(settings, channel_id=location.channel_id)
+        chatter = percent_in(settings, location)
         hushed_until = hush.hushed_until(settings, ctx.here, ctx.moment)
         teachers = "admins" if LEARN_IS_FOR_ADMINS.get(settings) else "everyone"
         lines = [
@@ -48,10 +72,13 @@ class SettingsCommands(commands.Cog):
             f"Listening in: {_where_listening(settings)}",
             f"Blocked phrases: {len(await brain.blocked(location.server)):,}",
             f"Slur filter: {'on' if FILTER_SLURS.get(settings) else 'off'}",
+            f"GIFs: {'on' if GIFS.get(settings) else 'off'}",
             "**This channel**",
             f"Listening: {'on' if listening.listening_since(settings, ctx.here) else 'off'}",
             f"Learned: {counted(await brain.size(Scope(location.server, [location.channel_id])), 'message')}",
             f"Chatter: {f'{chatter:g}%' if chatter else 'off'}",
+            f"Source: {SOURCE.get(settings, channel_id=location.channel_id)}",
+            f"Persona: {await persona_label(ctx) or 'none'}",
             f"Hushed: {hush.for_how_long(hushed_until) if hushed_until else 'no'}",
         ]
         await ctx.answer("\n".join(lines))
@@ -78,12 +105,10 @@ class SettingsCommands(commands.Cog):
     @subcommand(settings, usage="admins | everyone")
     @admin_only()
     @app_commands.describe(who="Who may teach me lines")
-    @app_commands.choices(who=[app_commands.Choice(name=who, value=who) for who in TEACHERS])
+    @app_commands.choices(who=_choices(TEACHERS))
     async def learn(self, ctx: Context, *, who: str) -> None:
         """Admins: choose who may use the learn command"""
-        who = who.lower()
-        if who not in TEACHERS:
-            raise commands.UserInputError
+        who = _one_of(TEACHERS, who)
         await ctx.defer()
         await ctx.bot.settings.change(ctx.server.id, LEARN_IS_FOR_ADMINS.to(who == "admins"))
         await ctx.answer(f"`{ctx.display_prefix}learn` is now for {who}.")
@@ -91,12 +116,10 @@ class SettingsCommands(commands.Cog):
     @subcommand(settings, usage="on | off")
     @admin_only()
     @app_commands.describe(switch="Whether slurs are kept out of what I say")
-    @app_commands.choices(switch=[app_commands.Choice(name=name, value=name) for name in ("on", "off")])
+    @app_commands.choices(switch=_choices(SWITCH))
     async def filter(self, ctx: Context, *, switch: str) -> None:
         """Admins: choose whether I keep slurs out of what I say"""
-        switch = switch.lower()
-        if switch not in ("on", "off"):
-            raise commands.UserInputError
+        switch = _one_of(SWITCH, switch)
         await ctx.defer()
         await ctx.bot.settings.change(ctx.server.id, FILTER_SLURS.to(switch == "on"))
         audit.record(f"filter {switch}", ctx.author, ctx.here)
@@ -105,6 +128,41 @@ class SettingsCommands(commands.Cog):
             if switch == "on"
             else "The slur filter is off, so I may repeat any that I have learned. Blocks still hold."
         )
+
+    @subcommand(settings, usage="on | off")
+    @admin_only()
+    @app_commands.describe(switch="Whether I learn GIF links and reply with them")
+    @app_commands.choices(switch=_choices(SWITCH))
+    async def gifs(self, ctx: Context, *, switch: str) -> None:
+        """Admins: choose whether I learn GIFs and reply with them"""
+        switch = _one_of(SWITCH, switch)
+        await ctx.defer()
+        await ctx.bot.settings.change(ctx.server.id, GIFS.to(switch == "on"))
+        audit.record(f"gifs {switch}", ctx.author, ctx.here)
+        if switch == "off":
+            await ctx.answer("GIFs are off: I neither learn nor say them. Those that I learned stay stored.")
+            return
+        lacking = (
+            "" if ctx.can("embed_links") else " I need the Embed Links permission for that, and lack it here."
+        )
+        await ctx.answer(
+            "GIFs are on. Where I listen, I store a message that is only a link from the GIF picker, "
+            f"and I reply with one about as often as members do.{lacking} "
+            f"`{ctx.display_prefix}backfill` finds older ones."
+        )
+
+    @subcommand(settings, usage="server | channel | auto")
+    @admin_only()
+    @app_commands.describe(
+        source="server: always draw on other channels. channel: never. auto: while it is small"
+    )
+    @app_commands.choices(source=_choices(SOURCES))
+    async def source(self, ctx: Context, *, source: str) -> None:
+        """Admins: choose whether this channel's speech draws on other channels"""
+        source = _one_of(SOURCES, source)
+        await ctx.defer()
+        await ctx.bot.settings.change(ctx.server.id, SOURCE.to(source, channel_id=ctx.location.channel_id))
+        await ctx.answer(f"In <#{ctx.location.channel_id}> I draw on {_DRAWN_ON[source]}.")
 
 
 def _where_listening(settings: ServerSettings) -> str:

@@ -22,7 +22,8 @@ class Voices(commands.Cog):
         voices = await ctx.bot.brain.directory.speakers(Scope(ctx.server.id, [], voices=True))
         if not voices:
             await ctx.answer(
-                f"No voices yet. An admin can attach a text file to `{ctx.display_prefix}learn as NAME`."
+                f"No voices yet. An admin can add the samples with `{ctx.display_prefix}setup`, "
+                f"or attach a text file to `{ctx.display_prefix}learn as NAME`."
             )
             return
         is_blocked = await ctx.bot.brain.blocker(ctx.server.id)

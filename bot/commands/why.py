@@ -17,10 +17,10 @@ from bot.framework.errors import SEND_FAILURES
 from bot.framework.views import Buttons
 from bot.framework.wording import counted
 from bot.speaking.audience import audible_channels
-from bot.speaking.sources import label_of
+from bot.speaking.sources import allows_imitation, label_of
 from models import Brain, Kind, Message, Origin
 
-MOST_LINKS = 12  # More shows more sources, but must fit in one post.
+MOST_LINKS = 10  # More shows more sources, but must fit in one post.
 FORGET_SECONDS = 600  # More gives moderators longer, and keeps the button in memory longer.
 
 
@@ -32,20 +32,20 @@ class Why(commands.Cog):
     async def why(self, ctx: Context) -> None:
         """Show which messages my latest babble here came from"""
         reference, brain = ctx.message.reference, ctx.bot.brain
-        spoken = ctx.bot.gate.recall(ctx.channel.id, reference.message_id if reference else None)
+        await ctx.defer()
+        spoken = await brain.posts.find(
+            ctx.server.id, ctx.channel.id, reference.message_id if reference else None
+        )
         if spoken is None:
             await ctx.answer(
-                f"Reply to one of my babbles with `{ctx.display_prefix}why`. "
-                "I can trace those since I last started.",
-                private=True,
+                f"Reply to one of my recent babbles with `{ctx.display_prefix}why`.", private=True
             )
             return
-        await ctx.defer()
         sources = await _audible_sources(brain, ctx.here, spoken.sources)
         if not sources:
             await ctx.answer("I have no messages to show for that one.", private=True)
             return
-        view = ForgetButton(ctx, spoken.post, list(sources))
+        view = ForgetButton(ctx, spoken.id, list(sources))
         view.message = await ctx.answer(
             "\n".join(["That came from:", *await _describe(ctx, sources.values())]), view=view
         )
@@ -99,6 +99,7 @@ async def _audible_sources(brain: Brain, here: ChannelOrThread, keys: Sequence[i
 
 async def _describe(ctx: Context, sources: Iterable[Message]) -> list[str]:
     is_blocked = await ctx.bot.brain.blocker(ctx.server.id)
+    settings = await ctx.settings()
     links: list[str] = []
     others: Counter[str] = Counter()
     for source in sources:
@@ -112,7 +113,11 @@ async def _describe(ctx: Context, sources: Iterable[Message]) -> list[str]:
             others["more"] += 1
         else:
             channel = source.thread_id or source.channel_id
-            links.append(f"https://discord.com/channels/{source.server}/{channel}/{source.id}")
+            link = f"https://discord.com/channels/{source.server}/{channel}/{source.id}"
+            name = source.nickname or source.author
+            if name and source.author_id and allows_imitation(settings, source.author_id):
+                link += f" by {label_of(Kind.MEMBER, name, is_blocked)}"
+            links.append(link)
     return [f"- {line}" for line in (*links, *(f"{counted(n, 'line')} {what}" for what, n in others.items()))]
 
 

@@ -33,6 +33,7 @@ PERMISSIONS = discord.Permissions(
     send_messages_in_threads=True,
     read_message_history=True,
     attach_files=True,
+    embed_links=True,  # For GIFs. Every other post has its embeds suppressed.
 )
 
 _UPGRADE = "Upgrade babblebot and discord.py."

@@ -13,6 +13,7 @@ _SPAN = re.compile(
     r"([0-9]{1,5}(?:\.[0-9]{1,3})?) ?"
     r"(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?) ?"
 )
+DURATION = f"(?:{_SPAN.pattern})+"  # What `parse_duration_ms` takes, for finding it among other words.
 
 
 def parse_duration_ms(text: str) -> int:

@@ -21,7 +21,7 @@ from bot.jobs import BACKFILL
 from bot.learning import listening
 from bot.learning.backfill import DEFAULT_MESSAGES, DONE, Answer, Backfill, Backfiller
 from bot.learning.readable import missing_permission, require_joined
-from bot.settings import SERVER_WIDE
+from bot.settings import BACKFILLED, SERVER_WIDE
 from models import BabbleError, StorageError
 
 PAGES_AT_ONCE = 2  # Each for another server. More would eat into Discord's limit of 50 requests a second.
@@ -75,6 +75,7 @@ class BackfillRunner(commands.Cog):
         async with self._changing[job.server]:
             if (job.server, job.target) in self._running:
                 raise BabbleError("That backfill is already running. `backfill stop` ends it.")
+            await self.bot.settings.change(job.server, BACKFILLED.to(True))
             await backfiller.save()
             try:
                 await backfiller.announce(answer, interaction)

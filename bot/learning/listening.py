@@ -9,7 +9,7 @@ import discord
 from bot.framework.channels import ChannelOrThread, location_of
 from bot.framework.context import is_from_a_person
 from bot.settings import FORMER_PREFIXES, LISTEN, SERVER_WIDE, Change, ServerSettings
-from bot.speaking.requests import LIKE_SOMEONE
+from bot.speaking.phrasings import meant_after_prefix
 from models import Message, Origin, time_of
 
 OFF = 0  # As a channel's LISTEN, it overrides the server's.
@@ -104,7 +104,9 @@ def is_command(message: discord.Message, settings: ServerSettings, commands: Con
     if message.content.startswith(prefix):
         rest = message.content.removeprefix(prefix)
         # A prefix such as "b" also starts ordinary words, so only after a sign is an unknown word a command.
-        if _first_word(rest) in commands or (rest[:1].isalpha() and not prefix[-1].isalnum()):
+        if _first_word(rest) in commands or meant_after_prefix(rest):
+            return True
+        if rest[:1].isalpha() and not prefix[-1].isalnum():
             return True
     opening = _OPENING_MENTION.match(message.content)
     if not opening or message.guild is None:
@@ -116,8 +118,7 @@ def is_command(message: discord.Message, settings: ServerSettings, commands: Con
         addressee = next((who.id for who in message.mentions if who.bot and who.id == int(opening[2])), None)
     if addressee != message.guild.me.id:
         return addressee is not None
-    rest = message.content[opening.end() :]
-    return _first_word(rest) in commands or bool(LIKE_SOMEONE.match(rest))
+    return _first_word(message.content[opening.end() :]) in commands
 
 
 def learn_text(content: str) -> str | None:

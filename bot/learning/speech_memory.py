@@ -1,4 +1,4 @@
-"""Saving what the bot said lately, so that a restart does not make it repeat itself."""
+"""Saving what the bot said lately, so that it can trace it after a restart, and not repeat it."""
 
 import asyncio
 import logging
@@ -20,6 +20,7 @@ class SpeechMemory(commands.Cog):
 
     def __init__(self, bot: Babblebot) -> None:
         self._memory = bot.brain.speech_memory
+        self._posts = bot.brain.posts
 
     async def cog_load(self) -> None:
         """Starts saving the memory in the background."""
@@ -36,6 +37,7 @@ class SpeechMemory(commands.Cog):
     async def save(self) -> None:
         """Stores what was said since the last time."""
         try:
+            await self._posts.save()
             await self._memory.save()
         except StorageError as error:
             log.debug("Saving what was said must wait. %s", error)  # Others report an outage.

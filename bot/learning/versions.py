@@ -6,9 +6,10 @@ from bot.client import Babblebot
 from bot.framework import ignoring
 from bot.framework.channels import ChannelOrThread
 from bot.learning import listening
-from bot.settings import ServerSettings
-from bot.speaking.replies import is_addressed
+from bot.settings import GIFS, ServerSettings
+from bot.speaking.addressing import is_addressed
 from models import Message, Origin
+from models.text import is_gif
 
 
 async def current_version(bot: Babblebot, message: discord.Message) -> Message | None:
@@ -24,6 +25,8 @@ async def current_version(bot: Babblebot, message: discord.Message) -> Message |
         text, origin = "" if is_command or is_addressed(message) else message.content, Origin.HEARD
     if _is_ignored(message, settings):
         text = ""
+    if origin is Origin.HEARD and is_gif(text) and GIFS.get(settings):
+        origin = Origin.GIF
     version = listening.as_message(
         text, message.channel, message.author, message.id, origin, message.edited_at
     )
@@ -49,4 +52,4 @@ async def _was_a_lesson(bot: Babblebot, server: int, message_id: int) -> bool:
 
 def is_ordinary(version: Message) -> bool:
     """Whether it is chat, which alone is learned afresh. A `!learn` counts when obeyed, and never later."""
-    return bool(version.text) and version.origin is Origin.HEARD
+    return bool(version.text) and version.origin in (Origin.HEARD, Origin.GIF)

@@ -1,18 +1,17 @@
 """The one way out for learned text. Whatever made a post, the same rules are applied to it here."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from itertools import zip_longest
 
 import discord
-from cachetools import FIFOCache
 
 from bot.framework.context import Context
 from bot.framework.wording import MAX_POST_CHARS, fit
+from bot.settings import GIFS
 from bot.speaking import hush
-from models import Babble, BabbleError, NothingLearned
-from models.text import has_link_or_mention, presentable
+from models import Babble, BabbleError, Brain, NothingLearned, Post, Speaker
+from models.text import gif_words, has_link_or_mention, is_gif, presentable
 
-REMEMBERED_POSTS = 10_000  # More lets `why` trace older babbles, and takes more memory.
 REMEMBERED_SOURCES = 100  # Of one post.
 LEAST_ROOM = 20  # A line is left out rather than cut shorter than this.
 
@@ -24,19 +23,11 @@ class Hushed(BabbleError):
         super().__init__(f"I'm hushed here {hush.for_how_long(until)}.")
 
 
-class Spoken(NamedTuple):
-    """A babble's post and channel, and the keys of the messages that it came from."""
-
-    post: int
-    channel: int
-    sources: tuple[int, ...]
-
-
 class Gate:
     """Posts learned text, after applying hushes, blocks and pending erasures to it."""
 
-    def __init__(self) -> None:
-        self._spoken: FIFOCache[int, Spoken] = FIFOCache(REMEMBERED_POSTS)  # By post. It holds no text.
+    def __init__(self, brain: Brain) -> None:
+        self._brain = brain
 
     async def require_unhushed(self, ctx: Context) -> None:
         """Raises Hushed if the bot must keep quiet here. `speak` checks too; calling it first saves work."""
@@ -49,54 +40,72 @@ class Gate:
         babbles: Sequence[Babble],
         *,
         heading: str = "",
+        labels: Sequence[str] = (),
+        authors: Sequence[int | Speaker] = (),
         view: discord.ui.View | None = None,
     ) -> discord.Message:
-        """Posts generated sentences under the bot's own heading, and remembers where they came from."""
-        is_blocked = await ctx.bot.brain.blocker(ctx.server.id)
+        """Posts generated sentences under the bot's own heading, and remembers where they came from.
+
+        `labels` name each babble's speaker in a dialogue. `authors` are who answers a reply to the post.
+        """
+        is_blocked = await self._brain.blocker(ctx.server.id)
         await self.require_unhushed(ctx)
-        # Asked last: a source can be deleted or edited while a babble is being made.
-        babbles = [
-            one for one in babbles if await ctx.bot.brain.pending.spares(ctx.server.id, one.message_ids)
-        ]
-        sentences = [line for babble in babbles for line in babble.text.splitlines()]
-        text = _assemble(heading, sentences, _mended, is_blocked)
-        post = await ctx.answer(text, view=view)
-        sources = dict.fromkeys(source for babble in babbles for source in babble.sources)
-        self.remember(post, list(sources))
+        allows_gifs = GIFS.get(await ctx.settings())
+        lines: list[tuple[str, str]] = []
+        sources: dict[int, None] = {}
+        for babble, label in zip_longest(babbles, labels):
+            # Asked last: a source can be deleted or edited while a babble is being made.
+            if await self._brain.pending.spares(ctx.server.id, babble.message_ids):
+                lines += [(f"{label}: " if label else "", line) for line in babble.text.splitlines()]
+                sources |= dict.fromkeys(babble.sources)
+        gif = lines[0][1] if allows_gifs and len(lines) == 1 and is_gif(lines[0][1]) else ""
+        if gif and not is_blocked(gif_words(gif)):
+            post = await ctx.answer(f"{heading}\n{gif}".strip(), view=view, shows_links=True)
+        else:
+            post = await ctx.answer(_assemble(heading, lines, _mended, is_blocked), view=view)
+        self.remember(ctx, post, list(sources), authors)
         return post
 
     async def show(
         self, ctx: Context, heading: str, lines: Sequence[str], *, file: discord.File | None = None
     ) -> discord.Message:
         """Posts the bot's own lines that quote learned words or names, which the caller has escaped."""
-        is_blocked = await ctx.bot.brain.blocker(ctx.server.id)
-        return await ctx.answer(_assemble(heading, lines, fit, is_blocked), file=file)
+        is_blocked = await self._brain.blocker(ctx.server.id)
+        unlabelled = [("", line) for line in lines]
+        return await ctx.answer(_assemble(heading, unlabelled, fit, is_blocked), file=file)
 
-    def remember(self, post: discord.Message, sources: Sequence[int]) -> None:
-        """Keeps the keys of a post's sources, for `why`."""
-        self._spoken[post.id] = Spoken(post.id, post.channel.id, tuple(sources[:REMEMBERED_SOURCES]))
-
-    def recall(self, channel: int, post: int | None) -> Spoken | None:
-        """Returns a babble that was posted in a channel, or else its latest. None if not remembered."""
-        candidates = sorted(self._spoken, reverse=True) if post is None else [post]
-        posts = map(self._spoken.get, candidates)
-        return next((spoken for spoken in posts if spoken and spoken.channel == channel), None)
+    def remember(
+        self,
+        ctx: Context,
+        post: discord.Message,
+        sources: Sequence[int],
+        authors: Sequence[int | Speaker] = (),
+    ) -> None:
+        """Keeps a post's sources for `why`, and whom it imitated for a reply in character."""
+        remembered = Post(post.id, ctx.channel.id, sources[:REMEMBERED_SOURCES], authors)
+        self._brain.posts.note(ctx.server.id, remembered)
 
 
 def _assemble(
-    heading: str, lines: Iterable[str], shape: Callable[[str, int], str], is_blocked: Callable[[str], bool]
+    heading: str,
+    lines: Iterable[tuple[str, str]],
+    shape: Callable[[str, int], str],
+    is_blocked: Callable[[str], bool],
 ) -> str:
-    """The heading with as many of the lines as fit. A blocked phrase can form across two, or from a cut."""
+    """The heading with as many of the lines as fit, each after its label.
+
+    A blocked phrase can form across two lines, or from a cut.
+    """
     post = [heading] if heading else []
     # A label has to stay even when an admin has blocked one of the bot's own words.
     checked_from = 1 if heading and is_blocked(heading) else 0
-    for line in lines:
-        room = MAX_POST_CHARS - sum(len(taken) + 1 for taken in post)
+    for label, line in lines:
+        room = MAX_POST_CHARS - len(label) - sum(len(taken) + 1 for taken in post)
         if room < LEAST_ROOM:
             break
         shaped = shape(line, room)
-        if shaped and not is_blocked("\n".join([*post[checked_from:], shaped])):
-            post.append(shaped)
+        if shaped and not is_blocked("\n".join([*post[checked_from:], label + shaped])):
+            post.append(label + shaped)
     if len(post) == bool(heading):
         raise NothingLearned("I couldn't come up with anything that I may say. Try again.")
     return "\n".join(post)

@@ -10,11 +10,15 @@ _ARTICLES = ("a", "an", "the")
 
 
 async def take_names(names: Names, words: Sequence[str]) -> tuple[list[Speaker], list[str]]:
-    """The speakers that the words open with, and the rest. "a pirate" finds the voice Pirate."""
-    named, rest = await names.take(words)
-    if not named and len(words) > 1 and words[0].lower() in _ARTICLES:
-        named, rest = await names.take(words[1:])
-    return (named, list(rest)) if named else ([], list(words))
+    """The speakers that the words open with, and the rest. "a pirate!" finds the voice Pirate."""
+    readings = [tuple(words), tuple(word.rstrip(".!?") or word for word in words)]
+    if len(words) > 1 and words[0].lower() in _ARTICLES:
+        readings += [reading[1:] for reading in readings]
+    for reading in dict.fromkeys(readings):
+        named, rest = await names.take(reading)
+        if named:
+            return named, list(words[len(words) - len(rest) :])
+    return [], list(words)
 
 
 async def with_implied_names(names: Names, request: TypedRequest) -> TypedRequest:
@@ -23,7 +27,7 @@ async def with_implied_names(names: Names, request: TypedRequest) -> TypedReques
     is_like = bool(words) and words[0].lower() == "like"
     named, rest = await (take_names(names, words[1:]) if is_like else names.take(words))
     if named and (is_like or len(words) - len(rest) > 1):
-        return replace(request, speakers=[*request.speakers, *named], words=list(rest))
+        return replace(request, authors=[*request.authors, *named], words=list(rest))
     return request
 
 

@@ -8,8 +8,6 @@ from typing import Any
 from bot.framework.arguments import CHANNEL_MENTION, MEMBER_MENTION
 from models import CHAT_OPTIONS, JOINERS, BadInput, Speaker
 
-LIKE_SOMEONE = re.compile(r"like\s+(?:(?:<@!?\d+>(?:[\s,+&]|and\b)*)+|me\W*\Z)", re.IGNORECASE)
-
 _WORD_NAMES = "|".join(name for name, option in CHAT_OPTIONS.items() if option.is_number or option.choices)
 _TEXT_NAMES = "|".join(
     name for name, option in CHAT_OPTIONS.items() if not (option.is_number or option.choices)
@@ -26,24 +24,23 @@ _MENTION = re.compile(f"{MEMBER_MENTION.pattern}|{CHANNEL_MENTION.pattern}")
 class TypedRequest:
     """A request as it was typed, before its names are looked up. With nothing set, it is this channel's."""
 
-    members: list[int] = field(default_factory=list)
+    authors: list[int | Speaker] = field(default_factory=list)  # Members' ids, and names that are looked up.
     channels: list[int | str] = field(default_factory=list)  # Ids, or names that Discord did not link.
     whole_server: bool = False
     names: list[str] = field(default_factory=list)  # The words after `as`: names first, then any others.
-    speakers: list[Speaker] = field(default_factory=list)  # Those whose names are looked up already.
     words: list[str] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)  # Keywords of `Request`.
 
     @property
     def is_imitation(self) -> bool:
         """Whether it asks for anyone's style."""
-        return bool(self.members or self.names or self.speakers)
+        return bool(self.authors or self.names)
 
     def plus(self, member: int | None, channel: int | None, name: str) -> "TypedRequest":
         """Adds the sources that a slash command was given apart from its text."""
         return replace(
             self,
-            members=[*self.members, *([member] if member else [])],
+            authors=[*self.authors, *([member] if member else [])],
             channels=[*self.channels, *([channel] if channel else [])],
             names=[*name.split(), *(["and"] if name and self.names else []), *self.names],
         )
@@ -60,7 +57,7 @@ def parse_request(text: str, caller: int | None) -> TypedRequest:
     while words:
         word = words[0].lower().removesuffix(",") or ","
         if word == "me" and caller:
-            request.members.append(caller)
+            request.authors.append(caller)
         elif word == "server":
             request.whole_server = True
         elif re.fullmatch(r"#[^\W\d]\S*", word):
@@ -69,7 +66,7 @@ def parse_request(text: str, caller: int | None) -> TypedRequest:
             return replace(request, names=list(words)[1:])
         elif re.fullmatch(r"@\w\S*", word) and word not in ("@everyone", "@here"):
             return replace(request, names=list(words))
-        elif not (word in JOINERS and (request.members or request.channels)):
+        elif not (word in JOINERS and (request.authors or request.channels)):
             break
         words.popleft()
     return replace(request, words=list(words))
@@ -78,7 +75,7 @@ def parse_request(text: str, caller: int | None) -> TypedRequest:
 def mentions_in(text: str) -> TypedRequest:
     """A request for the members and channels that a text mentions."""
     return TypedRequest(
-        members=[int(id) for id in MEMBER_MENTION.findall(text)],
+        authors=[int(id) for id in MEMBER_MENTION.findall(text)],
         channels=[int(id) for id in CHANNEL_MENTION.findall(text)],
     )
 

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import discord
 from discord import app_commands
@@ -15,6 +15,7 @@ from bot.framework.wording import escaped, listed
 from bot.settings import NO_IMITATION, ServerSettings
 from bot.speaking.audience import audible_channels
 from bot.speaking.names import take_names, with_implied_names
+from bot.speaking.own_text import how_to_start, own_scope
 from bot.speaking.requests import TypedRequest
 from models import (
     MAX_AUTHORS,
@@ -48,6 +49,9 @@ class Sources:
     scope: Scope
     who: str  # Ready to post, as in "**alice** and the voice **Jane Austen**". Empty for everyone.
     words: str  # What the request held besides.
+    names: dict[int | Speaker, str] = field(
+        default_factory=dict
+    )  # Each author's, ready to post, as in "**alice**".
 
     @property
     def heading(self) -> str:
@@ -55,8 +59,8 @@ class Sources:
         return f"Imitating {self.who}:" if self.who else ""
 
 
-async def resolve_sources(ctx: Context, request: TypedRequest) -> Sources:
-    """Returns the text that may answer a request here.
+async def resolve_sources(ctx: Context, request: TypedRequest, *, may_borrow: bool = False) -> Sources:
+    """Returns the text that may answer a request here. `may_borrow` is as in `own_scope`.
 
     Raises BadInput for someone who cannot be imitated, and NothingLearned if there is no text.
     Hidden text gets the same refusal as no text.
@@ -65,38 +69,48 @@ async def resolve_sources(ctx: Context, request: TypedRequest) -> Sources:
     if ctx.command or ctx.interaction:  # A reply would only be waiting for its own prompt.
         await brain.writer.flush(ctx.location.channel_id)
     if not (request.is_imitation or request.channels or request.whole_server):
-        return await _this_channel(ctx, " ".join(request.words))
+        return Sources(await own_scope(ctx, may_borrow=may_borrow), "", " ".join(request.words))
     audible = await audible_channels(brain, ctx.here)
     named, leftover = await _named(ctx, audible, request.names) if request.names else ([], [])
-    speakers = [*request.speakers, *named]
-    authors = list(dict.fromkeys([*request.members, *(speaker.id or speaker for speaker in speakers)]))
+    authors = list(dict.fromkeys(map(_identity, [*request.authors, *named])))
     if len(authors) > MAX_AUTHORS:
         raise BadInput(f"I can blend up to {MAX_AUTHORS} people at once.")
 
     channels = [_channel_among(audible, ctx.server, channel) for channel in request.channels] or audible
     if not (channels or authors):
-        raise NothingLearned(await _how_to_start(ctx, audible))
+        raise NothingLearned(await how_to_start(ctx, audible))
 
     is_blocked = await brain.blocker(server)
     labels = []
+    names: dict[int | Speaker, str] = {}
     for author in authors:
-        labels.append(await _label(ctx, author, is_blocked))
+        kind, name = await _kind_and_name(ctx, author, is_blocked)
+        labels.append(label_of(kind, name, is_blocked))
+        names[author] = label_of(Kind.MEMBER, name, is_blocked)
         if not await brain.size(Scope(server, channels, [author])):
             raise NothingLearned(f"I have nothing from {labels[-1]} that I may use here.")
-    return Sources(Scope(server, channels, authors), listed(labels), " ".join([*leftover, *request.words]))
+    words = " ".join([*leftover, *request.words])
+    return Sources(Scope(server, channels, authors), listed(labels), words, names)
 
 
-async def with_names_resolved(ctx: Context, request: TypedRequest) -> TypedRequest:
-    """For a command that takes no topic: makes sources of the words that name a speaker or a channel."""
+async def with_names_resolved(
+    ctx: Context, request: TypedRequest, *, channels_too: bool = True
+) -> TypedRequest:
+    """Makes sources of the speakers whom a request's words open with, and then of a channel's name."""
     if not request.words:
         return request
     audible = await audible_channels(ctx.bot.brain, ctx.here)
+    authors, words = list(request.authors), request.words
     async with _looking_up.turn(ctx.server.id):
-        named, rest = await take_names(_names_in(ctx, audible), request.words)
-    request = replace(request, speakers=[*request.speakers, *named], words=rest)
-    for channel in channels_called(" ".join(rest), _channels(ctx.server, audible)):
-        return replace(request, channels=[*request.channels, channel.id], words=[])
-    return request
+        while words and len(authors) <= MAX_AUTHORS:
+            named, words = await take_names(_names_in(ctx, audible), words)
+            if not named:
+                break
+            authors += named
+    channels = channels_called(" ".join(words), _channels(ctx.server, audible)) if channels_too else []
+    if channels:
+        return replace(request, authors=authors, channels=[*request.channels, channels[0].id], words=[])
+    return replace(request, authors=authors, words=words)
 
 
 async def with_styles_resolved(ctx: Context, request: TypedRequest) -> TypedRequest:
@@ -191,14 +205,6 @@ async def _unknown_name(ctx: Context, names: Names, words: Sequence[str]) -> Bad
     return BadInput(f"I don't know that name here. {hint}")
 
 
-async def _this_channel(ctx: Context, words: str) -> Sources:
-    """The commonest request needs no proof, as a channel always hears itself."""
-    scope = Scope(ctx.server.id, [ctx.location.channel_id])
-    if not await ctx.bot.brain.size(scope):
-        raise NothingLearned(await _how_to_start(ctx, await audible_channels(ctx.bot.brain, ctx.here)))
-    return Sources(scope, "", words)
-
-
 def _names_in(ctx: Context, audible: list[int]) -> Names:
     return Names(ctx.bot.brain.directory, Scope(ctx.server.id, audible), ctx.author.id)
 
@@ -216,18 +222,26 @@ async def _named(ctx: Context, audible: list[int], words: list[str]) -> tuple[li
     return named, leftover
 
 
-async def _label(ctx: Context, author: int | Speaker, is_blocked: Callable[[str], bool]) -> str:
+def _identity(author: int | Speaker) -> int | Speaker:
+    """A member's id, or a speaker that is equal to itself however it was found."""
+    return author if isinstance(author, int) else author.id or Speaker(author.kind, author.name)
+
+
+async def _kind_and_name(
+    ctx: Context, author: int | Speaker, is_blocked: Callable[[str], bool]
+) -> tuple[Kind, str]:
+    """Raises BadInput for a member who may not be imitated."""
     if isinstance(author, Speaker):
-        return label_of(author.kind, author.name, is_blocked)
+        return author.kind, author.name
     member = await current_member(ctx, author)
     if not member:
         raise BadInput("I only imitate people who are in this server.")
     if member.bot:
         raise BadInput("I never learn from bots, myself included.")
-    label = label_of(Kind.MEMBER, member.display_name, is_blocked)
     if not allows_imitation(await ctx.settings(), author):
+        label = label_of(Kind.MEMBER, member.display_name, is_blocked)
         raise BadInput(f"{label} has turned imitations and statistics off.")
-    return label
+    return Kind.MEMBER, member.display_name
 
 
 def _channel_among(audible: list[int], guild: discord.Guild, wanted: int | str) -> int:
@@ -240,18 +254,3 @@ def _channel_among(audible: list[int], guild: discord.Guild, wanted: int | str) 
         if channel_id in audible:
             return channel_id
     raise NothingLearned("I have nothing from that channel that I may use here.")
-
-
-async def _how_to_start(ctx: Context, audible: list[int]) -> str:
-    prefix = ctx.display_prefix
-    if audible:
-        return (
-            f"I haven't learned anything in this channel. Try `{prefix}babble server`, "
-            f"`{prefix}babble @someone` or `{prefix}babble` <#{audible[0]}>."
-        )
-    hint = (
-        f"I haven't learned anything here yet. Teach me with `{prefix}learn some words`, "
-        f"or an admin can let me learn from the chat with `{prefix}listen on`."
-    )
-    has_voices = await ctx.bot.brain.size(Scope(ctx.server.id, [], voices=True))
-    return f"{hint} I do know some `{prefix}voices`." if has_voices else hint

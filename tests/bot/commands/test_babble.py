@@ -139,9 +139,10 @@ async def test_voices_autocomplete(world):
     assert answer.content == "Imitating the voice **Voice 29**:\nhello"
 
 
-async def test_an_empty_channel_suggests_the_others(world):
+async def test_an_empty_channel_that_keeps_to_itself_suggests_the_others(world):
     await world.teach(world.alice, "kites need wind")
     commands = await world.channel("bot-commands")
+    await world.say(world.admin, "!settings source channel", commands)
     answer = await world.ask(world.bob, "!babble", commands)
     assert "`!babble server`" in answer and world.general.mention in answer
     for source in ("server", world.general.mention, "#general"):

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from discord import app_commands
 
-from bot.commands.help import for_admins, for_members
+from bot.commands import help_pages
 from models import BabbleError
 
-FOR_ADMINS = {"listen", "backfill", "settings", "chatter"}
+FOR_ADMINS = {"listen", "backfill", "settings", "chatter", "setup", "persona"}
 FOR_MODERATORS = {"reset", "block", "unblock", "hush", "ignore", "unignore"}
 IN_A_DM = {"help", "privacy", "forgetme", "optin"}
 REFUSAL = "That is for admins: it needs the Manage Server permission."
@@ -62,8 +62,9 @@ async def test_admins_commands_refuse_moderators(world):
 async def test_slash_commands_are_offered_to_those_who_may_use_them(world):
     needs = {REFUSAL: ["manage_guild"], MODERATORS_REFUSAL: ["manage_messages"], None: []}
     for command in await world.bot.tree.fetch_commands():
+        typed = world.bot.get_command({"Imitate": "babble"}.get(command.name, command.name))
         declared = [name for name, is_set in command.default_member_permissions or () if is_set]
-        assert declared == needs[refusal_of(world.bot.get_command(command.name))], command
+        assert declared == needs[refusal_of(typed)], command
 
 
 async def test_each_answers_an_admin(world):
@@ -93,7 +94,7 @@ async def test_odd_arguments_get_an_answer_and_no_crash(world):
 
 
 async def test_help_and_the_manual_name_every_command(world):
-    screens = for_members("!") + for_admins("!") + "`!help"
+    screens = help_pages.FOR_MEMBERS + help_pages.FOR_ADMINS
     names = {command.name for command in world.bot.commands}
     assert set(re.findall(r"`!(\w+)", screens)) == names
     assert set(re.findall(r"`!(\w+)", (DOCS / "commands.md").read_text("utf-8"))) == names
@@ -105,10 +106,13 @@ async def test_descriptions_fit_discords_menu(world):
         assert all(0 < len(text) <= 100 and not text.endswith("…") for text in texts), command
 
 
-async def test_help_about_a_command_is_the_screen_that_has_it(world):
+async def test_help_about_a_command_has_its_examples_in_the_servers_prefix(world):
+    await world.ask(world.admin, "!settings prefix ?")
     for command in world.bot.walk_commands():
-        screen = for_admins if refusal_of(command) else for_members
-        assert await world.ask(world.admin, f"!help {command.qualified_name}") == screen("!"), command
+        name = command.qualified_name.split()[0]
+        title, *examples = (await world.ask(world.admin, f"?help {command.qualified_name}")).splitlines()
+        assert title.startswith(f"**`?{name}`**") and examples[0].startswith(f"`?{name}"), command
+        assert "`!" not in "".join(examples)
 
 
 async def test_a_refusal_of_a_slash_command_is_private_even_after_a_public_defer(world, monkeypatch):

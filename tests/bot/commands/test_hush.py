@@ -61,5 +61,5 @@ async def test_a_channels_hush_covers_its_threads(world, other):
 
 
 async def test_a_time_that_is_not_understood_hushes_nothing(world, other):
-    assert await world.ask(world.admin, "!hush soon") == "Give a length of time such as `30m`, `2h` or `1d`."
+    assert (await world.ask(world.admin, "!hush soon")).startswith("Give a length of time such as `30m`")
     assert await speaks(world)

@@ -58,7 +58,7 @@ async def test_it_never_answers_a_bot(world):
 
 
 @pytest.mark.parametrize(
-    ("chance", "messages", "least", "most"), [("0%", 100, 0, 0), ("0.5%", 2000, 4, 18), ("100%", 50, 50, 50)]
+    ("chance", "messages", "least", "most"), [("0%", 100, 0, 0), ("0.5%", 2000, 4, 18), ("100%", 20, 20, 20)]
 )
 async def test_chatter_answers_at_its_rate(world, chance, messages, least, most):
     chatter = world.bot.get_cog("Chatter")
@@ -67,15 +67,16 @@ async def test_chatter_answers_at_its_rate(world, chance, messages, least, most)
     before = len(world.posts())
     for number in range(messages):
         world.env.backend.create_message(world.general.id, world.bob.id, "nice weather")
-        if number % 50 == 49:
+        if number % 20 == 19:
             await world.settle()
     assert least <= len(world.posts()) - before <= most
 
 
 async def test_chatter_has_a_cooldown_and_keeps_to_its_channel(world):
+    world.bot.get_cog("Chatter").rng = Random(1)
     other = await world.channel("other")
     await world.teach(world.alice, "boats need water", channel=other)
-    assert "about 100% of messages" in (await world.slash(world.admin, "chatter", chance="100")).content
+    assert "about 99.999% of" in (await world.slash(world.admin, "chatter", chance="99.999")).content
     assert await world.ask(world.bob, "hello", other) is None
     assert [await world.ask(world.bob, "hello") for _ in range(2)] == ["kites need wind", None]
     world.tick(30)

@@ -78,7 +78,9 @@ async def test_cancelling_or_waiting_erases_nothing(world, other):
     assert await erased(world) == set()
 
 
-@pytest.mark.parametrize("target", ["sever", "bob", "since", "since ages", "<@1> <@2>", "<@0>", "as Jane"])
+@pytest.mark.parametrize(
+    "target", ["sever", "bobb", "bob alice", "since", "since ages", "<@1> <@2>", "<@0>", "as Jane"]
+)
 async def test_a_target_that_is_not_understood_is_never_guessed(world, other, target):
     assert not (await world.post(world.admin, f"!reset {target}")).components
 

@@ -12,10 +12,13 @@ async def test_it_shows_the_server_and_the_channel(world):
         "Listening in: 1 channel",
         "Blocked phrases: 0",
         "Slur filter: on",
+        "GIFs: off",
         "**This channel**",
         "Listening: on",
         "Learned: 1 message",
         "Chatter: 0.5%",
+        "Source: auto",
+        "Persona: none",
         "Hushed: until a moderator lifts it",
     ]
 
@@ -29,7 +32,17 @@ async def test_a_new_prefix_replaces_the_old_and_lasts(world):
 
 
 @pytest.mark.parametrize(
-    "command", ["prefix /", "prefix a b", "prefix toolong", "prefix", "learn cats", "colour"]
+    "command",
+    [
+        "prefix /",
+        "prefix a b",
+        "prefix toolong",
+        "prefix",
+        "learn cats",
+        "gifs maybe",
+        "source moon",
+        "colour",
+    ],
 )
 async def test_a_bad_setting_gets_one_line_and_changes_nothing(world, command):
     before = await world.ask(world.admin, "!settings")
@@ -55,4 +68,4 @@ async def test_a_new_server_gets_one_hint(world):
             world.bot.dispatch("guild_join", guild)
         await world.restart()
     [hint] = world.posts()
-    assert "`!listen on`" in hint.content
+    assert "`!setup`" in hint.content

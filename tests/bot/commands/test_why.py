@@ -1,6 +1,3 @@
-from bot.speaking import gate
-
-
 async def test_it_links_to_the_sources_of_the_babble_replied_to(world):
     thread = await world.thread(world.general, "ponds")
     [ducks] = await world.teach(world.alice, "ducks swim in the pond daily")
@@ -8,8 +5,12 @@ async def test_it_links_to_the_sources_of_the_babble_replied_to(world):
     babble = await world.post(world.bob, "!babble")
     await world.say(world.bob, "!babble me")
     answer = await world.ask(world.bob, "!why", reply_to=babble)
-    assert set(answer.splitlines()) == {"That came from:", f"- {ducks.jump_url}", f"- {frogs.jump_url}"}
-    assert (await world.slash(world.bob, "why")).content == f"That came from:\n- {frogs.jump_url}"
+    assert set(answer.splitlines()) == {
+        "That came from:",
+        f"- {ducks.jump_url} by **alice**",
+        f"- {frogs.jump_url} by **bob**",
+    }
+    assert (await world.slash(world.bob, "why")).content == f"That came from:\n- {frogs.jump_url} by **bob**"
 
 
 async def test_forget_is_not_for_members_and_erases_the_sources(world):
@@ -40,10 +41,18 @@ async def test_it_does_not_reveal_a_source_that_has_since_been_hidden(world):
     assert await world.ask(world.bob, "!why") == "I have no messages to show for that one."
 
 
-async def test_only_recent_babbles_of_this_channel_are_remembered(world, monkeypatch):
-    monkeypatch.setattr(gate, "REMEMBERED_POSTS", 2)
-    world.bot.gate = gate.Gate()
-    await world.teach(world.alice, "kites need wind")
-    first, *_ = [await world.post(world.bob, "!babble") for _ in range(3)]
-    assert (await world.ask(world.bob, "!why", reply_to=first)).startswith("Reply to one of my babbles")
+async def test_it_works_after_a_restart_and_only_in_the_babbles_channel(world):
+    [kites] = await world.teach(world.alice, "kites need wind")
+    babble = await world.post(world.bob, "!babble")
+    await world.restart()
+    for reply_to in (babble, None):
+        assert kites.jump_url in await world.ask(world.bob, "!why", reply_to=reply_to)
+    assert (await world.ask(world.bob, "!why", reply_to=kites)).startswith("Reply to one")
     assert (await world.ask(world.bob, "!why", await world.channel("other"))).startswith("Reply to one")
+
+
+async def test_it_names_nobody_who_turned_imitations_off(world):
+    [kites] = await world.teach(world.alice, "kites need wind")
+    await world.say(world.bob, "!babble")
+    await world.say(world.alice, "!imitation off")
+    assert await world.ask(world.bob, "!why") == f"That came from:\n- {kites.jump_url}"

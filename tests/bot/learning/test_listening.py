@@ -68,8 +68,8 @@ async def test_all_covers_new_channels_and_allows_exceptions(world):
 async def test_wrong_arguments_get_one_line(world):
     staff = await world.channel("staff", only=[world.alice])
     assert "Listening is off here" in await world.ask(world.admin, "!listen")
-    assert "!listen on" in await world.ask(world.admin, "!listen on nowhere")
-    assert "I didn't get that" in await world.ask(world.admin, f"!listen on {staff.mention}")
+    for where in ("nowhere", staff.mention):
+        assert "I don't know that channel" in await world.ask(world.admin, f"!listen on {where}")
     await world.say(world.alice, "otter plan", staff)
     assert await world.stored() == []
 

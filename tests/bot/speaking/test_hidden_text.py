@@ -15,7 +15,7 @@ from tests.bot.spoiler_flags import SpoilerFlags
 
 # What is typed after each command, besides nothing at all. A command that is not listed gets ANY.
 ANY = ["otter"]
-SOURCES = ["server", "as mole", "as molf", "{bob}", "{staff}", "{spoiler}"]
+SOURCES = ["server", "as mole", "as molf", "{bob}", "{staff}", "{spoiler}", "like mole", "bob", "staff"]
 ARGUMENTS = {
     "babble": [*SOURCES, "server otter", "server start:otter", "server order:1", "server letters:9"],
     "stats": SOURCES,
@@ -24,11 +24,14 @@ ARGUMENTS = {
     "backfill": ["server", "server 2", "stop"],
     "block": ["otter", "badger", "plan"],
     "reset": [
-        *("as mole", "as molf", "{thread}", "{staff} {bob} since 1h", "{spoiler}", "{bob}"),
+        *("as mole", "as molf", "bob", "{thread}", "{staff} {bob} since 1h", "{spoiler}", "{bob}"),
         *("{general}", "since 1h", "server"),
     ],
     "settings prefix": ["!"],
     "settings learn": ["everyone"],
+    "settings source": ["server"],
+    "persona": ["as mole", "{bob}", "off"],
+    "scene": ["alice and mole", "{bob} alice"],
     "hush": ["off"],
 }
 LAST = ["why", "listen on", "backfill", "block", "reset", "forgetme"]  # They change what is stored.

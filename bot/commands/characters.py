@@ -1,0 +1,107 @@
+"""`persona` and `scene`: keeping up an imitation for more than one line."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import discord
+from discord import app_commands
+from discord.ext import commands
+
+from bot.client import Babblebot
+from bot.framework.checks import admin_only
+from bot.framework.context import Context, command
+from bot.settings import PERSONA
+from bot.speaking.characters import persona_of
+from bot.speaking.names import topic_of
+from bot.speaking.requests import TypedRequest, parse_request
+from bot.speaking.sources import resolve_sources, suggest_names, with_names_resolved
+from models import BadInput, NothingLearned, scene
+
+
+class Characters(commands.Cog):
+    """The `persona` and `scene` commands."""
+
+    @command(usage="as NAME | @member | off")
+    @admin_only()
+    @app_commands.rename(voice="as")
+    @app_commands.autocomplete(voice=suggest_names)
+    @app_commands.describe(
+        who="off, or several @members to blend", member="Someone to imitate", voice="A voice or name"
+    )
+    async def persona(
+        self, ctx: Context, *, who: str = "", member: discord.User | None = None, voice: str = ""
+    ) -> None:
+        """Admins: choose who answers mentions and chatter in this channel"""
+        await ctx.defer()
+        if who.lower() == "off" and not (member or voice):
+            await _set_persona(ctx, [])
+        elif who or member or voice:
+            request = parse_request(who, ctx.author.id).plus(member.id if member else None, None, voice)
+            await _set_persona(ctx, await _keys_of(ctx, request))
+        if label := await persona_label(ctx):
+            await ctx.answer(
+                f"I answer mentions and chatter here as {label}. `{ctx.display_prefix}persona off` ends that."
+            )
+        else:
+            await ctx.answer(
+                "I answer mentions and chatter here the way this channel talks. "
+                f"`{ctx.display_prefix}persona as NAME` changes that, and takes a @member too."
+            )
+
+    @command(usage="@a @b [words] | as NAME and me [words]")
+    @commands.guild_only()
+    @app_commands.rename(voice="as")
+    @app_commands.autocomplete(voice=suggest_names)
+    @app_commands.describe(
+        cast="Two to four @members or names, then any words to open on", voice="A voice or name to join them"
+    )
+    async def scene(self, ctx: Context, *, cast: str = "", voice: str = "") -> None:
+        """Write a short dialogue among two to four members or voices"""
+        request = parse_request(cast, ctx.author.id).plus(None, None, voice)
+        if request.options or not (request.is_imitation or request.words):
+            raise commands.UserInputError
+        await ctx.bot.gate.require_unhushed(ctx)
+        await ctx.defer()
+        if len(request.authors) < 2:  # Two mentions are a cast already, and the words after them a topic.
+            request = await with_names_resolved(ctx, request, channels_too=False)
+        if not request.is_imitation:
+            request = replace(request, names=request.words, words=[])  # To be refused as an unknown name.
+        sources = await resolve_sources(ctx, request)
+        lines = await ctx.bot.slow_work.run(
+            ctx.server.id, lambda: scene(ctx.bot.brain, sources.scope, topic_of(sources.words.split()))
+        )
+        speakers = [list(sources.names)[line.speaker] for line in lines]
+        await ctx.bot.gate.speak(
+            ctx,
+            [line.babble for line in lines],
+            heading=f"A scene, imitating {sources.who}:",
+            labels=[sources.names[speaker] for speaker in speakers],
+            authors=speakers[-1:],  # A reply is to whoever spoke last.
+        )
+
+
+async def persona_label(ctx: Context) -> str:
+    """This channel's persona, ready to post, or "" if it has none or that one has lapsed."""
+    if persona := await persona_of(ctx):
+        with suppress(BadInput, NothingLearned):
+            return (await resolve_sources(ctx, TypedRequest(list(persona)))).who
+    return ""
+
+
+async def _keys_of(ctx: Context, request: TypedRequest) -> list[int]:
+    """The keys of those whom a request names. Raises BabbleError unless each can be imitated here."""
+    if request.words:
+        request = replace(request, names=[*request.names, *request.words], words=[])
+    sources = await resolve_sources(ctx, request) if request.is_imitation else None
+    if not sources or sources.words or request.options or request.channels:
+        raise commands.UserInputError
+    return list(map(ctx.bot.brain.directory.key_of, sources.names))
+
+
+async def _set_persona(ctx: Context, keys: list[int]) -> None:
+    await ctx.bot.settings.change(ctx.server.id, PERSONA.to(keys, channel_id=ctx.location.channel_id))
+
+
+async def setup(bot: Babblebot) -> None:
+    """Adds this module's cog. The client calls it at start."""
+    await bot.add_cog(Characters())

@@ -1,0 +1,62 @@
+"""Finding the channel or member that a moderator has named, without giving a hidden one away."""
+
+import discord
+
+from bot.framework.arguments import CHANNEL_MENTION, DISCORD_ID, MEMBER_MENTION
+from bot.framework.channels import ChannelOrThread, channels_called
+from bot.framework.context import Context, permissions_in
+from bot.learning.readable import is_shut_out
+from bot.speaking.audience import counted_in
+from models import BadInput, Kind, Names
+
+EVERYWHERE = ("all", "everywhere", "server")  # What people type for every channel.
+
+
+async def find_channel(ctx: Context, typed: str) -> ChannelOrThread | None:
+    """The channel or thread with a mention, id or name, if the caller can see it.
+
+    Raises BadInput for a category, or for a name that several have.
+    """
+    mention = CHANNEL_MENTION.fullmatch(typed)
+    if mention or DISCORD_ID.fullmatch(typed):
+        found = list(filter(None, [ctx.server.get_channel_or_thread(int(mention[1] if mention else typed))]))
+    else:
+        candidates = [*ctx.server.channels, *ctx.server.threads]
+        found = [one for one in candidates if channels_called(typed, [one])]
+    # Whoever cannot see a channel must not learn, by guessing, what it is called.
+    seen = [channel for channel in found if await _can_see(ctx, channel)]
+    channels: list[ChannelOrThread] = [
+        channel for channel in seen if not isinstance(channel, discord.CategoryChannel)
+    ]
+    if seen and not channels:
+        raise BadInput("That is a category. Name one of its channels.")
+    if len(channels) > 1:
+        channels = channels_called(typed, channels)
+    if len(channels) > 1:
+        raise BadInput("Several channels have that name. Type # and pick one from the list.")
+    return next(iter(channels), None)
+
+
+async def require_channel(ctx: Context, typed: str) -> ChannelOrThread:
+    """As `find_channel`, and raises BadInput if there is none."""
+    if channel := await find_channel(ctx, typed):
+        return channel
+    raise BadInput("I don't know that channel. Type # and pick one from the list.")
+
+
+async def find_member(ctx: Context, typed: str) -> int | None:
+    """The id of the member with a mention, id or name. Only those with text that is heard here have names."""
+    if mention := MEMBER_MENTION.fullmatch(typed):
+        return int(mention[1]) or None
+    if DISCORD_ID.fullmatch(typed):
+        return int(typed)
+    brain = ctx.bot.brain
+    names = Names(brain.directory, await counted_in(brain, ctx.here), ctx.author.id, kinds=[Kind.MEMBER])
+    speaker = await names.exactly(typed.split())
+    return speaker.id if speaker else None
+
+
+async def _can_see(ctx: Context, channel: ChannelOrThread) -> bool:
+    member = ctx.author
+    assert isinstance(member, discord.Member)
+    return permissions_in(channel, member).view_channel and not await is_shut_out(channel, member)

@@ -1,0 +1,56 @@
+"""Whether a message speaks to the bot, and what it says once the address is left out."""
+
+import re
+from functools import lru_cache
+
+import discord
+
+NAMES_KEPT = 1_000  # Patterns, one for each nickname that the bot goes by. Fewer would compile some again.
+ENDING_CHARS = 60  # A nickname's 32, with room for the marks and emoji after it.
+
+
+def is_addressed(message: discord.Message) -> bool:
+    """Whether a message in a server mentions the bot or its role, replies to it, or calls it by name."""
+    server, target = message.guild, replied_to(message)
+    # `mentioned_in` takes @everyone for a mention, and misses the role.
+    return server is not None and (
+        server.me in message.mentions
+        or server.self_role in message.role_mentions
+        or (target is not None and target.author == server.me)
+        or _without_name(message.content, server.me) != message.content
+    )
+
+
+def prompt_of(message: discord.Message) -> str:
+    """A message's text without the bot's mention or name."""
+    if message.guild is None:
+        return message.content
+    me, role = message.guild.me, message.guild.self_role
+    own_mentions = rf"<@(?:!?{me.id}|&{role.id if role else 0})>[,:]?"
+    return _without_name(re.sub(own_mentions, " ", message.content).strip(), me).strip()
+
+
+def replied_to(message: discord.Message) -> discord.Message | None:
+    """The message that this one replies to, unless it is deleted or Discord did not send it."""
+    if message.type is not discord.MessageType.reply or message.reference is None:
+        return None
+    target = message.reference.resolved or message.reference.cached_message
+    return target if isinstance(target, discord.Message) else None
+
+
+def _without_name(text: str, me: discord.Member) -> str:
+    opening, closing = _name_patterns(me.name, me.display_name)
+    if found := opening.match(text):
+        return text[found.end() :]
+    found = closing.search(text, max(len(text) - ENDING_CHARS, 0))
+    return text[: found.start()].rstrip(" ,") if found else text
+
+
+@lru_cache(NAMES_KEPT)
+def _name_patterns(*names: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Find a name as a text's first words and as its last, but not in "babblebot's" or in a link."""
+    name = f"@?(?:{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})"
+    return (
+        re.compile(rf"{name}[,:!?.]{{0,9}}(?:\s|(?<=[,:])(?!/)|\Z)", re.IGNORECASE),
+        re.compile(rf"(?<![^\s,]){name}\W*\Z", re.IGNORECASE),
+    )

@@ -1,0 +1,91 @@
+import discord
+import pytest
+
+from tests.bot.offline import away
+
+GIF = "https://tenor.com/view/shrek-smirk-gif-111222"
+
+
+@pytest.fixture(autouse=True)
+async def _listening(world):
+    await world.say(world.admin, "!listen on")
+
+
+async def post_gif(world, link=GIF, channel=None):
+    await world.say(world.admin, "!settings gifs on")
+    return await world.say(world.alice, link, channel)
+
+
+async def reply(world, channel=None, prompt="hello"):
+    return await world.post(world.bob, f"{world.bot.user.mention} {prompt}", channel)
+
+
+async def test_gifs_are_left_out_until_switched_on(world):
+    await world.say(world.alice, GIF)
+    assert await world.stored() == []
+    assert "GIF" not in await world.ask(world.bob, "!privacy")
+    await post_gif(world)
+    await world.say(world.alice, "https://example.com/view/cat-gif-1")
+    await world.say(world.alice, f"look {GIF}")
+    assert [text for text in await world.stored() if "http" in text] == [GIF]
+    assert "GIF" in await world.ask(world.bob, "!privacy")
+
+
+async def test_a_gif_is_a_reply_that_shows_and_can_be_traced(world):
+    said = await post_gif(world)
+    answer = await reply(world)
+    assert answer.content == GIF and not answer.flags.suppress_embeds
+    assert said.jump_url in await world.ask(world.bob, "!why")
+    assert (await reply(world, prompt="like alice")).content == f"Imitating **alice**:\n{GIF}"
+
+
+@pytest.mark.parametrize(
+    "change", ["off", "block", "delete", "delete offline", "edit", "forgetme", "no embeds"]
+)
+async def test_a_gif_is_no_longer_said(world, change):
+    said = await post_gif(world)
+    if change == "off":
+        await world.slash(world.admin, "settings gifs", switch="off")
+    elif change == "block":
+        await world.confirm(world.admin, "!block shrek smirk")
+        await world.say(world.bob, GIF)
+    elif change == "delete":
+        await world.alice.delete(said)
+    elif change == "delete offline":
+        async with away(world) as backend:
+            backend.delete_message(world.general.id, said.id)
+    elif change == "edit":
+        await world.alice.edit(said, "never mind")
+    elif change == "forgetme":
+        await world.confirm(world.alice, "!forgetme")
+    else:
+        denied = {"id": world.bot.user.id, "type": 1, "deny": discord.Permissions(embed_links=True).value}
+        world.bot.get_channel(world.general.id)._overwrites.append(discord.abc._Overwrites(denied))
+        for role in world.bot.get_guild(world.guild.id).me.roles:
+            role._permissions &= ~discord.Permissions(administrator=True).value
+    assert "tenor" not in (await reply(world)).content
+    assert (GIF in await world.stored()) == (change in ("off", "no embeds"))
+
+
+async def test_the_slur_filter_reads_the_links_words(world):
+    link = "https://klipy.com/gifs/you-faggot-3"
+    await post_gif(world, link)
+    assert "klipy" not in (await reply(world)).content
+    await world.say(world.admin, "!settings filter off")
+    assert (await reply(world)).content == link
+
+
+async def test_a_hidden_channels_gif_stays_there(world):
+    staff = await world.channel("staff", only=[world.alice, world.bob, world.admin])
+    await world.say(world.admin, "!listen all")
+    await post_gif(world, channel=staff)
+    assert "tenor" not in (await reply(world)).content
+    assert (await reply(world, staff)).content == GIF
+
+
+async def test_an_upload_or_a_lesson_teaches_no_gif(world):
+    await world.say(world.admin, "!settings gifs on")
+    await world.teach(world.alice, GIF)
+    line = f'{{"text": "{GIF}", "origin": "gif"}}'
+    await world.say(world.admin, "!learn", attachments=[("chat.jsonl", line.encode())])
+    assert await world.stored() == []

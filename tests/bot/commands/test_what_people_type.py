@@ -1,0 +1,132 @@
+import pytest
+
+from tests.bot.offline import post
+
+JAKE = "Imitating **jake**:\nthe shed had it coming"
+JANE = "Imitating the voice **Jane Austen**:\nEmma was handsome."
+
+
+@pytest.fixture
+async def typed(world):
+    """Says a line as bob, or as someone else, in a server where jake and Jane Austen can be imitated."""
+    jake, world.vent = world.add_member("jake"), await world.channel("💬｜vent")
+    await world.say(world.admin, "!listen all")
+    await world.say(jake, "the shed had it coming", world.vent)
+    await world.teach(world.alice, "i like pizza with jake")
+    await world.say(world.admin, "!learn as Jane Austen", attachments=[("emma.txt", b"Emma was handsome.")])
+
+    async def typed(line, who=None):
+        text = line.replace("@babblebot", world.bot.user.mention).replace("@jake", jake.mention)
+        return await world.post(who or world.bob, text)
+
+    typed.jake = jake
+    return typed
+
+
+async def test_asking_to_be_forgotten_leads_to_forgetme_and_is_not_learned(world, typed):
+    before = await world.stored()
+    await typed("!hush", world.admin)
+    await typed(f"!ignore {world.bob.mention}", world.admin)
+    for who in (world.alice, world.bob):
+        for line in (
+            *(
+                "@babblebot forget me",
+                "@babblebot stop learning from me",
+                "!forget me",
+                "!optout",
+                "!Opt out",
+            ),
+            *("@babblebot please forget about me!", f"don't learn from me, {world.bot.user.name}"),
+        ):
+            assert (await typed(line, who)).content.startswith("Erase everything I learned from you"), line
+    assert await world.stored() == before
+    await world.press(world.alice, await typed("!optout", world.alice), "Confirm")
+    assert "i like pizza with jake" not in await world.stored()
+
+
+async def test_talk_of_forgetting_is_only_talk(world, typed):
+    assert await typed("forget me") is None
+    assert (await typed("@babblebot you will never forget me")).components == []
+
+
+async def test_asking_for_a_style_in_any_usual_way(typed):
+    for line in (
+        *("@babblebot like jake", "@babblebot talk like @jake", "@babblebot imitate @jake"),
+        *("@babblebot can you talk like Jake?", "@babblebot imitate jake please"),
+        *("!imitate @jake", "!mimic @jake", "!imitate jake", "!babble like @jake", "!babble like jake"),
+        "!babble as @jake",
+    ):
+        assert (await typed(line)).content == JAKE, line
+    for line in (
+        "@babblebot like Jane Austen what news?",
+        "!babble Jane Austen",
+        "!babble like a jane austen",
+    ):
+        assert (await typed(line)).content == JANE, line
+
+
+async def test_other_words_stay_a_topic(typed):
+    for line in (
+        *("!babble jake", "!babble about pizza", "!babble like pizza", "!babble jake pizza"),
+        *("@babblebot like what?", "@babblebot like me some pizza"),
+    ):
+        assert (await typed(line)).content == "i like pizza with jake", line
+    assert (await typed("!babble as jake about shed")).content == JAKE
+    assert (await typed("@babblebot imitate nobody")).content.startswith("I don't know that name here.")
+
+
+async def test_listening_with_nothing_learned_offers_the_backfill(world):
+    await world.say(world.admin, "!listen on")
+    answer = await world.ask(world.bob, "!babble")
+    assert "I'm listening here" in answer and "`!backfill`" in answer and "!listen" not in answer
+
+
+async def test_listen_takes_a_place_alone_or_first(world):
+    vent = await world.channel("vent")
+    assert (await world.ask(world.admin, "!listen all")).startswith("Listening in every channel")
+    assert (await world.ask(world.admin, "!listen vent off")).startswith(
+        f"No longer listening in {vent.mention}"
+    )
+    assert (await world.ask(world.admin, "!listen #vent")).startswith(f"Listening in {vent.mention}")
+
+
+async def test_hush_takes_a_channels_name_and_unhush_lifts_it(world, typed):
+    for hush, lift in [("!hush 30m vent", "!unhush vent"), ("!hush #vent for 1h 30m", "!hush off in vent")]:
+        await typed(hush, world.admin)
+        assert "hushed" in await world.ask(world.bob, "!babble", world.vent)
+        assert "hushed" not in (await typed("!babble")).content
+        await typed(lift, world.admin)
+        assert "hushed" not in await world.ask(world.bob, "!babble", world.vent)
+    await typed("!hush", world.admin)
+    assert "is for moderators" in (await typed("!unhush")).content
+    assert (await typed("!unhush", world.admin)).content == f"I can speak in {world.general.mention} again."
+
+
+async def test_moderators_commands_take_a_members_or_a_channels_name(world, typed):
+    for name, subject in [("jake", f"by {typed.jake.mention}"), ("vent", f"from {world.vent.mention}")]:
+        assert (await typed(f"!reset {name} since 1h", world.admin)).content.startswith(
+            f"Erase 1 message {subject}"
+        )
+    assert (await typed("!ignore Jake", world.admin)).content.startswith(f"I'm ignoring {typed.jake.mention}")
+    assert (await typed("!unignore jake", world.admin)).content.startswith("I'm no longer ignoring")
+    await world.channel("jake")
+    assert "both have that name" in (await typed("!reset jake", world.admin)).content
+    assert typed.jake.mention in await world.ask(world.admin, "!reset @jake")
+
+
+async def test_a_hidden_channels_name_is_not_given_away(world):
+    await world.channel("owners", only=[world.alice])
+    for command in ("hush", "chatter", "listen on", "backfill", "reset", "stats"):
+        hidden, missing = [
+            await world.ask(world.admin, f"!{command} {name}") for name in ("owners", "nowhere")
+        ]
+        assert hidden == missing, command
+
+
+@pytest.mark.parametrize("where", ["{}", "#vent", "vent 500"])
+async def test_backfill_takes_a_channel(world, where):
+    vent = await world.channel("vent")
+    post(world, "kites need wind")
+    post(world, "boats need water", vent)
+    await world.say(world.admin, f"!backfill {where.format(vent.mention)}")
+    assert await world.stored() == ["boats need water"]
