@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from models.errors import BadInput
 from models.scope import Scope
 from models.speech.babbler import Babble
+from models.text.cleaning import words_in
+from models.text.words import stem
 
 if TYPE_CHECKING:
     from models.brain import Brain
@@ -32,23 +34,36 @@ async def scene(brain: "Brain", scope: Scope, words: str = "", rng: Random | Non
     if not LEAST_SPEAKERS <= len(set(scope.authors)) == len(scope.authors) <= MOST_SPEAKERS:
         raise BadInput(f"A scene takes {LEAST_SPEAKERS} to {MOST_SPEAKERS} different speakers.")
     rng = rng or Random()
-    lines: list[SceneLine] = []
-    for speaker in _turns(len(scope.authors), rng):
-        own = replace(scope, authors=[scope.authors[speaker]])
-        lines.append(SceneLine(speaker, await _next_line(brain, own, words, lines, rng)))
+    cast = [replace(scope, authors=[author]) for author in scope.authors]
+
+    # Whoever can say most about the words opens. With none, that is whoever was named first.
+    openings = [
+        SceneLine(speaker, await _next_line(brain, own, words, [], rng))
+        for speaker, own in enumerate(cast if words else cast[:1])
+    ]
+    lines = [max(openings, key=lambda line: _letters_shared(line.babble.text, words))]
+    for speaker in _turns_after(lines[0].speaker, len(cast), rng):
+        lines.append(
+            SceneLine(speaker, await _next_line(brain, cast[speaker], lines[-1].babble.text, lines, rng))
+        )
     return lines
 
 
-def _turns(speakers: int, rng: Random) -> list[int]:
-    """Who says each line: everyone in order, and then anyone but the last to speak."""
-    turns, length = list(range(speakers)), rng.randint(max(LEAST_LINES, speakers + 2), MOST_LINES)
+def _letters_shared(text: str, words: str) -> int:
+    return sum(map(len, set(map(stem, words_in(text))) & set(map(stem, words_in(words)))))
+
+
+def _turns_after(opener: int, speakers: int, rng: Random) -> list[int]:
+    """Who says each later line: the others in order, and then anyone but the last to speak."""
+    turns = [speaker for speaker in range(speakers) if speaker != opener]
+    length = rng.randint(max(LEAST_LINES, speakers + 2), MOST_LINES) - 1
     while len(turns) < length:
         turns.append(rng.choice([speaker for speaker in range(speakers) if speaker != turns[-1]]))
     return turns
 
 
-async def _next_line(brain: "Brain", own: Scope, words: str, before: list[SceneLine], rng: Random) -> Babble:
-    """A line that is brief and new to the scene, or else the nearest to that."""
+async def _next_line(brain: "Brain", own: Scope, prompt: str, before: list[SceneLine], rng: Random) -> Babble:
+    """A reply that is brief and new to the scene, or else the nearest to that."""
     said = {line.babble.text.casefold() for line in before}
 
     def flaws(babble: Babble) -> tuple[bool, int]:
@@ -56,5 +71,5 @@ async def _next_line(brain: "Brain", own: Scope, words: str, before: list[SceneL
 
     tried: list[Babble] = []
     while len(tried) < TRIES and (not tried or any(flaws(tried[-1]))):
-        tried.append(await brain.reply(before[-1].babble.text if before else words, own, rng=rng))
+        tried.append(await brain.reply(prompt, own, rng=rng))
     return min(tried, key=flaws)

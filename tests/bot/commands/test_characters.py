@@ -89,7 +89,7 @@ async def test_whoever_opts_out_or_leaves_lapses_to_the_channels_own_speech(worl
     ("cast", "names"),
     [
         ("{alice} {bob}", ["alice", "bob"]),
-        ("{alice} and {bob} about wind", ["alice", "bob"]),
+        ("{alice} and {bob} about water", ["bob", "alice"]),
         ("alice bob", ["alice", "bob"]),
         ("as Jane Austen and me", ["Jane Austen", "bob"]),
         ("{alice} and Jane Austen", ["alice", "Jane Austen"]),
