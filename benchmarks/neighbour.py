@@ -130,14 +130,15 @@ class Hostile:
     async def rounds(self):
         """Each member spends their whole cooldown at once, and new members take the next round."""
         requests = {
-            "letters": ["!babble letters:10 count:5"] * 20,  # First, or they would find the queue full.
+            "letters": ["!babble letters:10 count:5"] * 20,
             "complete": ["!complete " + "@a" * 995] * 20,
             "one word": [f"!learn {'a ' * 990}{digit}" for digit in range(10)] + ["!babble count:5"] * 9,
             "33 lines": ["!babble count:5"] * 20,
             "server": ["!babble server"] * 20,
         }
-        while True:
-            for name, texts in requests.items():
+        # These two share a queue, which the first fills, so they take turns to go first.
+        for first in cycle(["letters", "complete"]):
+            for name, texts in ({first: []} | requests).items():
                 member = self.discord.add_member(self.guild, "raider")
                 for text in texts:
                     self.discord.post(self.channels[name], member, text)
