@@ -34,7 +34,7 @@ class Memories:
         self._database = database
         self._persists = False
         self._by_server: defaultdict[int, LRUCache[int, Memory]] = defaultdict(lambda: LRUCache(SCOPES))
-        self._unsaved: dict[int, deque[said.Said]] = {}  # By server.
+        self._unsaved: dict[int, deque[said.Sentence]] = {}  # By server.
 
     def persist(self) -> None:
         """Starts each scope from what was saved, and keeps what is said for the next `save`."""
@@ -70,7 +70,7 @@ class Memories:
     def _noted(self, server: int, scope: int, sentence: int, sources: list[int]) -> None:
         if self._persists:
             unsaved = self._unsaved.setdefault(server, deque(maxlen=MOST_UNSAVED))
-            unsaved.append(said.Said(scope, sentence, sources))
+            unsaved.append(said.Sentence(scope, sentence, sources))
 
 
 def _identity(scope: Scope) -> int:

@@ -10,7 +10,7 @@ from models.storage.database import Reader, Row, Transaction
 MOST_SENTENCES = 10_000
 
 
-class Said(NamedTuple):
+class Sentence(NamedTuple):
     """A sentence that was said."""
 
     scope: int  # A hash, as is the sentence.
@@ -25,7 +25,7 @@ async def latest(reader: Reader, server: int, scope: int, most: int) -> Sequence
     return (await reader.fetch(select, server, scope, most))[::-1]
 
 
-async def add(tx: Transaction, server: int, sentences: Sequence[Said]) -> None:
+async def add(tx: Transaction, server: int, sentences: Sequence[Sentence]) -> None:
     """Records the sentences whose sources are all still stored, and drops the server's oldest."""
     ids = [id for said in sentences for id in said.sources]
     stored = {id for (id,) in await tx.fetch("SELECT id FROM live WHERE id IN ?", ids)}
