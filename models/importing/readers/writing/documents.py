@@ -1,11 +1,13 @@
 """Turns a document's paragraphs into messages: a play's speeches, or else sentences."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from models.errors import BadInput
-from models.importing.readers import gutenberg, layout, plain_text
+from models.importing.readers import gutenberg, layout, plain_text, structure
+from models.importing.readers.hints import Hints
 from models.importing.readers.source import Source
 from models.importing.readers.writing import cues, plays, verse
 from models.importing.readers.writing.paragraphs import Paragraph
@@ -29,6 +31,8 @@ def read(source: Source, paragraphs: Iterable[Paragraph]) -> Iterator[Message]:
         source.format = f"{script.name} in {source.format}"
         yield from plays.speeches(source, (line.removeprefix(_HEADING) for line in lines), script)
     else:
+        if not source.hints.layout:
+            _refuse_structure(source, sample)
         yield from plain_text.sentences_of(_passages(source, lines), " ".join(sample))
 
 
@@ -36,6 +40,17 @@ def read_whole(paragraphs: Iterable[Paragraph]) -> str:
     """A document's text, one line a paragraph with blank lines between, headings included."""
     lines = gutenberg.book_lines(_lines(paragraphs))
     return "\n\n".join(layout.unwrap(line.removeprefix(_HEADING) for line in lines))
+
+
+def _refuse_structure(source: Source, sample: list[str]) -> None:
+    """Raises BadInput if a document's text is itself a log, code or data, such as a pasted chat."""
+    text = "\n".join(filter(None, sample)).encode(errors="replace")
+    # No option is advised: it would read a web page with its tags.
+    extracted = Source("text", lambda: io.BytesIO(text), hints=Hints(encoding="utf-8"))
+    try:
+        structure.refuse_structure(extracted)
+    except BadInput as error:
+        raise type(error)(f"is {source.format} whose text {error}") from None
 
 
 def _lines(paragraphs: Iterable[Paragraph]) -> Iterator[str]:

@@ -10,7 +10,6 @@ from models.importing.readers import layout
 from models.importing.readers.source import Source
 from models.importing.readers.writing import html_text
 from models.importing.readers.writing.paragraphs import Paragraph
-from models.importing.readers.writing.samples import may_be_writing
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -47,7 +46,7 @@ def recognises(source: Source) -> bool:
     if source.has_suffix(".md", ".markdown", ".mdown", ".mkd"):
         return "\n\n" in head.strip() or bool(_MARK.search(head) or _INLINE_MARK.search(head))
     opening = _FRONT_MATTER.match(head) or _TITLE.match(head)
-    if not (opening and may_be_writing(source)):
+    if not opening:
         return False
     outside_fences = "".join(head[opening.end() :].split("```")[::2])
     lines = outside_fences.count("\n") + 1
@@ -76,6 +75,8 @@ def paragraphs(source: Source) -> Iterator[Paragraph]:
 def _inline_paragraphs(source: Source, text: str, tag: str) -> Iterator[Paragraph]:
     if "{" in text or ":::" in text or "$$" in text:
         text = _TEMPLATE_TAG.sub("", text)
+    if "\n" in text and _is_line_for_line(text):
+        text = text.replace("\\\n", "\n").replace("\n", "  \n")
     if not _INLINE_MARK.search(text):  # Most paragraphs have none, and the parser is slow.
         yield Paragraph(" ".join(layout.join_lines([text]).split()), is_heading=tag != "p")
         return
@@ -83,6 +84,14 @@ def _inline_paragraphs(source: Source, text: str, tag: str) -> Iterator[Paragrap
         text = extension.sub(meaning, text)
     html = _parser("inline").renderInline(text).replace("<s>", "<del>").replace("</s>", "</del>")
     yield from html_text.paragraphs_in(source, [f"<{tag}>{html}"])
+
+
+def _is_line_for_line(text: str) -> bool:
+    """Whether a paragraph is verse or dialogue, whose writer relies on an editor that keeps line breaks."""
+    starts = [line.lstrip(" *_[") for line in text.split("\n")[1:]]
+    if not all(start[:1].isupper() for start in starts):
+        return False
+    return len(starts) > 1 or ":" in starts[0].partition(" ")[0]
 
 
 def _block_tokens(source: Source) -> Iterator["Token"]:

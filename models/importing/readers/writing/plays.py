@@ -11,7 +11,7 @@ from models.importing.readers.sentences import guess_language, split_sentences
 from models.importing.readers.source import Source
 from models.importing.readers.writing import cues
 from models.importing.readers.writing.cues import Cue, Script
-from models.importing.readers.writing.samples import may_be_writing, opening_lines
+from models.importing.readers.writing.samples import opening_lines
 from models.message import Message, Origin
 
 # A longer speech gives its sentences. More keeps more speeches whole, and makes the voice long-winded.
@@ -24,6 +24,7 @@ _PARENTHESIS_APART = re.compile(r"(?:^|(?<=[.!?…\n])|(?<=[.!?…] ))\([^()]*+\
 _ENTRANCE = re.compile(r"_?(?:Enter|Re-enter|Exit|Exeunt|Manet|Manent|Flourish|Alarums?)\b(?![,!?])")
 _TRAILING_EXIT = re.compile(r"(?<=\s\s)(?:Exit|Exeunt)\b.{0,60}$")
 _SPACE_BEFORE_STOP = re.compile(r" (?=[,.](?: |$))(?<![.,] )")
+_TIME_OR_PAGE = re.compile(r"\d\d?(:\d\d){1,2}( ?[AP]M)?|\d{1,3}")
 _SPACES = re.compile(" +")
 _FOUNTAIN_COMMENT = re.compile(r"/\*|\*/|\[\[|\]\]")
 _FOUNTAIN_EMPHASIS = re.compile(r"\\([*_])|\*+|^~")
@@ -44,7 +45,7 @@ class _Turn:
         text = line.strip()
         is_spare_blank = not text and not (self.lines and self.lines[-1])
         comes_before_speech = script.has_gap_after_cue and not self.lines and _PARENTHESIS.fullmatch(text)
-        if self.in_direction or is_spare_blank or comes_before_speech:
+        if self.in_direction or is_spare_blank or comes_before_speech or _TIME_OR_PAGE.fullmatch(text):
             return
         self.lines.append(text)
         self.size += len(text) + 1
@@ -91,8 +92,6 @@ def speeches(source: Source, lines: Iterable[str], script: Script) -> Iterator[M
 
 
 def _find_script(source: Source) -> Script | None:
-    if not may_be_writing(source):
-        return None
     sample = list(_from_first_text(opening_lines(source)))
     return cues.find_script(sample, is_fountain=source.has_suffix(".fountain", ".spmd"))
 

@@ -6,7 +6,7 @@ from itertools import chain, groupby, pairwise
 
 from models.importing.readers import gutenberg, layout, plain_text
 from models.importing.readers.source import Source
-from models.importing.readers.writing.samples import may_be_writing, opening_lines
+from models.importing.readers.writing.samples import opening_lines
 from models.message import Message, Origin
 
 _PARTS = (
@@ -36,8 +36,6 @@ def is_label(line: str) -> bool:
 
 def recognises(source: Source) -> bool:
     """Whether a text has short lines, and either a song's labels or a poem's shape."""
-    if not may_be_writing(source):
-        return False
     sample = [line.strip() for line in opening_lines(source)]
     lines = list(filter(None, sample))
     if not lines or sorted(map(len, lines))[len(lines) * 9 // 10] > _MAX_LINE_CHARS:

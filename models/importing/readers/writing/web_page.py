@@ -8,7 +8,6 @@ from models.importing.readers.source import Source
 from models.importing.readers.writing import html_text
 from models.importing.readers.writing.markup import check_tag_count
 from models.importing.readers.writing.paragraphs import Paragraph
-from models.importing.readers.writing.samples import may_be_writing
 
 _PREAMBLE = r"(?:<\?xml[^>]*+>\s*+|<!--.*?-->\s*+)*+"
 _PAGE = re.compile(rf"{_PREAMBLE}<(!doctype\s+html|html)[\s>]", re.IGNORECASE | re.DOTALL)
@@ -28,7 +27,7 @@ def recognises(source: Source) -> bool:
     """Whether a file opens as a web page does, or is named as one and has tags."""
     if source.has_suffix(".html", ".htm", ".xhtml"):
         return bool(_TAG.search(source.head))
-    return bool(_PAGE.match(source.head) or (may_be_writing(source) and _FRAGMENT.match(source.head)))
+    return bool(_PAGE.match(source.head) or _FRAGMENT.match(source.head))
 
 
 def paragraphs(source: Source) -> Iterator[Paragraph]:

@@ -244,6 +244,15 @@ def test_chat_with_marks_in_it_is_no_document(texts, lines):
     assert texts("\n".join(lines)) == lines
 
 
+def test_verse_and_dialogue_in_markdown_keep_their_lines(read, texts):
+    assert texts("# Song\n\n[Chorus]\nThe rain is here\nThe dog is there", "a.md") == [
+        "The rain is here",
+        "The dog is there",
+    ]
+    play = read(f"**ANN:** {ONE}\n**BOB:** {TWO}\n\n**ANN:** {THREE}", "a.md")
+    assert [(m.author, m.text) for m in play] == [("ANN", ONE), ("BOB", TWO), ("ANN", THREE)]
+
+
 def test_code_with_a_comment_is_no_markdown():
     assert not markdown.recognises(attached("# Adds up.\n\nimport os\n\n# It is slow.\ntotal = 1\n"))
 
@@ -269,6 +278,7 @@ REFUSED = {
     "long tag in a page": (page("<a b " * 39_000 + "c " * 50_000), "tag longer than"),
     "long paragraph": (docx(word_paragraph("a " * 300_000)), "paragraph longer than 500,000"),
     "long script": (page("<script>" + "a;" * 300_000), "script or comment longer than"),
+    "pasted log": (docx(word_paragraph("2024-03-02 10:01 ann said hello") * 9), "text looks like a log"),
     "Telegram": (page('<div class="page_body chat_page"><p>Hello.</p></div>'), "export the chat as JSON"),
     "Discord": (page('<div class="chatlog"><p>Hello.</p></div>'), "export the chat as JSON"),
 }

@@ -116,6 +116,8 @@ def test_only_what_is_spoken_is_learned(said):
 
         BOB. The cat!
 
+        00:01:23
+
         [Thunder.
 
         It is on the _roof_.
@@ -186,3 +188,8 @@ async def test_a_play_is_learned_once(tmp_path):
             12,
             0,
         ]
+
+
+def test_a_screenplay_may_have_each_part_in_a_paragraph_of_its_own(said):
+    parts = ["INT. SHED - DAY", "ANN", "(wearily)", "It hums.", "She looks up.", "BOB", "No.", "ANN", "Yes."]
+    assert said("\n\n".join(parts)) == [("ANN", "It hums."), ("BOB", "No."), ("ANN", "Yes.")]
