@@ -50,6 +50,7 @@ CHATS = [
     Format("a table", any_table.recognises, any_table.read),
     Format("an IRC log", irc.recognises, irc.read),
     Format("a WhatsApp chat", whatsapp.recognises, whatsapp.read),
+    Format("a table", any_table.resembles_table, any_table.read),
     Format("JSON Lines", lambda source: source.has_suffix(".jsonl", ".ndjson"), json_lines.read),
 ]
 PLAIN_TEXT = Format("plain text", lambda source: True, lambda source: plain_text.read(source))
@@ -76,8 +77,9 @@ def read_text(path: str | os.PathLike[str]) -> str:
     """A book's text, cleaned as it is for learning: one line a paragraph, with blank lines between."""
     source = Source.at(Path(path))
     with _explaining(source):
-        refusals.require_text(source)
-        return plain_text.read_whole(source)
+        if not archives.is_zip(source):
+            refusals.require_text(source)
+        return writing.read_whole(source)
 
 
 def find_files(path: Path) -> Iterator[Path]:

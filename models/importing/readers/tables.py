@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 DELIMITERS = ",;\t|"
 MAX_TITLE_LINES = 10
+MAX_COLUMNS = 500  # Later ones are not looked at.
 _MAX_HEADER_CHARS = 50_000
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+?\d+|\d+[.,]0+", re.IGNORECASE)
 
@@ -98,4 +99,4 @@ def column_name(written: str) -> str:
 
 
 def _columns(line: str, delimiter: str) -> list[str]:
-    return list(map(column_name, line.split(delimiter)))
+    return list(map(column_name, line.split(delimiter, MAX_COLUMNS)))

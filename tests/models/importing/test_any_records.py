@@ -61,6 +61,11 @@ def test_tabs_may_come_with_quoting_or_without(texts, cell, text):
     assert texts(f"id\ttext\n1\t{cell}\n2\thi\n", "a.tsv") == [text, "hi"]
 
 
+@pytest.mark.parametrize("table", ["no,spoken_words\n" + f"1,{CAT}\n" * 4, f"1\t{CAT}\n" * 4])
+def test_a_table_is_known_by_its_shape_under_any_name(texts, table):
+    assert texts(table) == [CAT] * 4
+
+
 def test_a_table_of_tweets_is_read_as_an_archive_is(opened):
     source, [tweet] = opened("tweet_id,text\n1,tea &amp; toast\n2,RT @bob: hi\n3,\n")
     assert (tweet.text, source.format) == ("tea & toast", 'a table with its text in "text"')

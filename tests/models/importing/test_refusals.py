@@ -104,3 +104,9 @@ def test_a_damaged_sample_is_read_or_refused_but_never_crashes(read, samples):
             )
             with suppress(BadInput):
                 read(bytes(data), path.name)
+
+
+def test_an_exporters_web_page_is_refused_for_what_it_is(read):
+    page = '<!DOCTYPE html>\n<html><style>\n.chatlog { margin: 0; }\n</style><body><div class="chatlog">'
+    with pytest.raises(BadInput, match="JSON"):
+        read(page + '<div class="chatlog__message-group">hi</div></div></body></html>', "general.html")

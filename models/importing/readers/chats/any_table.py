@@ -13,11 +13,21 @@ from models.importing.readers.chats.columns import TEXT_NAMES, is_sentence
 from models.importing.readers.chats.records import read_records
 from models.importing.readers.fields import Record
 from models.importing.readers.source import Source
-from models.importing.readers.tables import DELIMITERS, MAX_TITLE_LINES, column_name, numbered_rows
+from models.importing.readers.tables import (
+    DELIMITERS,
+    MAX_COLUMNS,
+    MAX_TITLE_LINES,
+    column_name,
+    numbered_rows,
+)
 from models.message import Message
 
 _SAMPLE_ROWS = 100
 _MAX_NAME_CHARS = 60
+# Lower numbers would take more damaged tables for tables, and some chat too.
+_EVEN_SHARE = 0.9
+_FEWEST_ROWS = 3
+_BARE_HEADER = re.compile(r'"?[^\W\d][\w.-]*+"?(?:[,;|]"?[^\W\d][\w.-]*+"?)++\n')
 _STRAY_QUOTE = re.compile(r'(?:^|\t)"(?![^"]*+(?:""[^"]*+)*+(?:"(?:\t|$)|\Z))(?!\t|$)', re.MULTILINE)
 _DATA = re.compile(r"[\d\s.,:/+TZ-]*\d[\d\s.,:/+TZ-]*")
 
@@ -32,6 +42,7 @@ class _Shape:
     first_row: list[str]
     names_text: bool  # The first row has a name that is known for text.
     evenness: float  # The share of the other rows that are as wide as the first.
+    rows: int
 
 
 def recognises(source: Source) -> bool:
@@ -41,7 +52,18 @@ def recognises(source: Source) -> bool:
         return False
     if source.has_suffix(".csv", ".tsv"):
         return shape.names_text or len(shape.first_row) > 1
-    return shape.names_text and len(shape.first_row) > 1 and shape.evenness > 0.9
+    return shape.names_text and len(shape.first_row) > 1 and shape.evenness > _EVEN_SHARE
+
+
+def resembles_table(source: Source) -> bool:
+    """Whether a file has rows of one width, which tabs, a header or a hint show to be more than chance."""
+    shape = _best_shape(source)
+    if shape is None or shape.evenness <= _EVEN_SHARE or sum(map(bool, shape.first_row)) < 2:
+        return False
+    if source.hints.text_column:
+        return True
+    has_header = bool(_BARE_HEADER.match(source.head))
+    return shape.rows >= _FEWEST_ROWS and (has_header or shape.delimiter == "\t")
 
 
 def read(source: Source) -> Iterator[Message]:
@@ -99,13 +121,13 @@ def _shape(source: Source, delimiter: str) -> _Shape | None:
     usual_width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
     wanted = {column_name(source.hints.text_column)} if source.hints.text_column else set()
     headers, others = [], []
-    for position, row in enumerate(rows[:MAX_TITLE_LINES]):
+    for position, row in enumerate(row[:MAX_COLUMNS] for row in rows[:MAX_TITLE_LINES]):
         is_title = sum(bool(cell.strip()) for cell in row) < 2
         if is_title and position:
             continue
         if not any(map(_is_value, row)) and not (TEXT_NAMES | wanted).isdisjoint(map(column_name, row)):
             headers.append(position)
-        elif not is_title and len(row) == usual_width:
+        elif not is_title and len(rows[position]) == usual_width:
             others.append(position)
     # A row of data may hold the word "text" too, but not before all the others.
     names_text = bool(headers) and not any(
@@ -114,4 +136,4 @@ def _shape(source: Source, delimiter: str) -> _Shape | None:
     start = headers[0] if names_text else next(iter(others), 0)
     widths = [len(row) for row in rows[start + 1 :]]
     evenness = widths.count(len(rows[start])) / max(len(widths), 1)
-    return _Shape(delimiter, quote, start, rows[start], names_text, evenness)
+    return _Shape(delimiter, quote, start, rows[start], names_text, evenness, len(widths))

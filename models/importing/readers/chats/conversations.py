@@ -5,7 +5,7 @@ how their replies are kept.
 """
 
 from collections import OrderedDict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
 from models.message import Message
@@ -18,11 +18,11 @@ _WINDOW_CHARS = 500_000
 
 @dataclass(slots=True)
 class Line:
-    """A message, with the numbers that its own file knows it and its target by."""
+    """A message, with the ids that its own file knows it and its target by."""
 
     message: Message
-    number: int
-    reply_to: int | None = None
+    id: Hashable
+    reply_to: Hashable | None = None
 
 
 def in_conversations(lines: Iterable[Line]) -> Iterator[Message]:
@@ -31,7 +31,7 @@ def in_conversations(lines: Iterable[Line]) -> Iterator[Message]:
     A message is followed by the first reply to it, or else by the next message unless that is a reply.
     A message that follows none starts a log of its own.
     """
-    positions: OrderedDict[int, int] = OrderedDict()  # Of recent lines that still await their reply.
+    positions: OrderedDict[Hashable, int] = OrderedDict()  # Of recent lines that still await their reply.
     next_position = None
     for line, has_reply in _looking_ahead(lines):
         message = line.message
@@ -39,7 +39,7 @@ def in_conversations(lines: Iterable[Line]) -> Iterator[Message]:
         message.position = position or _new_log(line)
         next_position = None if has_reply else message.position + 1
         if has_reply:
-            positions[line.number] = message.position + 1
+            positions[line.id] = message.position + 1
             if len(positions) > _WINDOW_MESSAGES:
                 positions.popitem(last=False)
         yield message
@@ -48,22 +48,22 @@ def in_conversations(lines: Iterable[Line]) -> Iterator[Message]:
 def _looking_ahead(lines: Iterable[Line]) -> Iterator[tuple[Line, bool]]:
     """Each line, and whether one of the next few replies to it."""
     window: deque[Line] = deque()
-    has_reply: dict[int, bool] = {}
+    has_reply: dict[Hashable, bool] = {}
     size = 0
     for line in lines:
         if line.reply_to in has_reply:
             has_reply[line.reply_to] = True
-        has_reply[line.number] = False
+        has_reply[line.id] = False
         window.append(line)
         size += len(line.message.text)
         while len(window) > _WINDOW_MESSAGES or size > _WINDOW_CHARS:
             oldest = window.popleft()
             size -= len(oldest.message.text)
-            yield oldest, has_reply.pop(oldest.number, False)
+            yield oldest, has_reply.pop(oldest.id, False)
     for line in window:
-        yield line, has_reply.get(line.number, False)
+        yield line, has_reply.get(line.id, False)
 
 
 def _new_log(line: Line) -> int:
-    # The number keeps apart the conversations that open with the same words.
-    return first_position([Message(f"{line.number} {line.message.text}", author=line.message.author)])
+    # The id keeps apart the conversations that open with the same words.
+    return first_position([Message(f"{line.id} {line.message.text}", author=line.message.author)])

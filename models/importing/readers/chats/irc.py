@@ -15,7 +15,7 @@ _MAX_NICKS = 50_000  # Past these, a mention of a newcomer stays in the text. Ea
 _RECENT_LINES = 300
 _SERVICES = {"chanserv", "nickserv", "memoserv"}
 
-_COLOURS = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x11\x16\x1d-\x1f]")
+_COLOURS = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x11\x16\x1d-\x1f]|\x1b\[[\d;]*m")
 _NICK = r"[\w\[\]\\`^{|}][\w\[\]\\`^{|}./-]{0,39}"
 _STAMP = r"""(?: \d\d(?=\[) )?  # What is left of a colour code when a log is pasted.
              [\[(]? (?: (?:[^\W\d]{2,5}\.?\ ){1,2} [\d\ ]?\d\ (?:\d{4}\ )?

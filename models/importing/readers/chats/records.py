@@ -10,13 +10,13 @@ from models.importing.readers.chats.twitter import own_words
 from models.importing.readers.fields import Record, optional_text
 from models.importing.readers.fingerprints import DatedMessage
 from models.importing.readers.source import Skip, Source, quoted
+from models.importing.readers.tables import MAX_COLUMNS
 from models.message import Message, Origin
 from models.storage.answers_order import LOG_LINES, first_position
 
 # The columns are judged from this much. More is surer, and takes more memory.
 _SAMPLE_RECORDS = 200
 _SAMPLE_CHARS = 300_000
-_MAX_COLUMNS = 500  # Later ones are not judged.
 _SORTABLE_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d{9,}(\.\d+)?")
 
 
@@ -26,7 +26,7 @@ def read_records(source: Source, records: Iterable[Record]) -> Iterator[Message]
     sample = _first_records(remaining)
     if not sample:
         return
-    names = list(islice(dict.fromkeys(chain.from_iterable(sample)), _MAX_COLUMNS))
+    names = list(islice(dict.fromkeys(chain.from_iterable(sample)), MAX_COLUMNS))
     columns = choose_columns(sample, names, source.hints)
     source.format += f" with its text in {quoted(columns.text, 30)}"
 

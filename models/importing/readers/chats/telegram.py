@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from hashlib import blake2b
 
-from models.errors import BadInput
 from models.importing.readers.archives import member_names, naming, open_members
 from models.importing.readers.chats.conversations import Line, in_conversations
 from models.importing.readers.chats.people import People, without_numbers
@@ -23,6 +22,7 @@ _MESSAGES = re.compile(r'"messages"\s*:\s*\[')
 _ACCOUNT = re.compile(
     r'\{\s*("about"\s*:\s*"[^"]*Telegram|"personal_information"\s*:|"(left_)?chats"\s*:\s*\{\s*"(about|list)")'
 )
+_MAX_ID_CHARS = 30
 _SKIPPED_CHATS = {"bot_chat": Skip.BOT, "verification_codes": Skip.SYSTEM, "replies": Skip.FORWARDED}
 _TELEGRAM_ITSELF = ("user777000", "777000")  # It sends the login codes.
 # What stands for the pieces of a text that are not the author's own words, or are not for repeating.
@@ -108,10 +108,10 @@ def _lines(source: Source, cursor: JsonCursor, chat: Record, people: People) -> 
                 author=name or people.unnamed(str(record.get("from_id") or record.get("from"))),
                 fingerprint=_fingerprint(chat, record),
                 origin=Origin.FILE,
-                date=optional_text(record, "date_unixtime") or optional_text(record, "date") or "",
+                date=_date(record),
                 author_varies=True,
             )
-            yield Line(message, _number(record, "id") or 0, _number(record, "reply_to_message_id"))
+            yield Line(message, str(record.get("id"))[:_MAX_ID_CHARS], _target(record))
         else:
             source.skipped[Skip.NO_TEXT] += 1
 
@@ -134,16 +134,19 @@ def _text(value: object) -> str:
     return "".join(pieces).strip()
 
 
-def _number(record: Record, key: str) -> int | None:
-    value = record.get(key)
-    if not isinstance(value, int | None):
-        raise BadInput(f'"{key}" must be a whole number')
-    return value
+def _date(record: Record) -> str:
+    """Only newer exports have a time that is the same in every time zone."""
+    return str(record.get("date_unixtime") or record.get("date") or "")
+
+
+def _target(record: Record) -> str | None:
+    target = record.get("reply_to_message_id")
+    return None if target is None else str(target)[:_MAX_ID_CHARS]
 
 
 def _fingerprint(chat: Record, record: Record) -> int | None:
     """A key that outlasts an edit, and a new name for the chat. Ids alone can repeat in another account."""
     if chat.get("id") is None or record.get("id") is None:
         return None
-    key = ascii(("Telegram", chat["id"], record["id"], record.get("date_unixtime") or record.get("date")))
+    key = ascii(f"Telegram {chat['id']} {record['id']} {_date(record)}")
     return int.from_bytes(blake2b(key.encode(), digest_size=8).digest()) % MAX_ID + 1

@@ -8,7 +8,9 @@ APP_MARK = "\u200e"  # iOS writes it before each text of its own, in every langu
 
 _MARKS = re.compile(r"[\u200e\u200f]")
 _BRACKETED = r"<(?=[^<>]*[ :\x80-\U0010ffff])(?![\d/])[^<>=\n]{4,200}>"  # Not a tag or a heart.
-_FILE_NAME = r"[^\n]{1,200}\.[a-z][a-z\d]{1,4}"
+# Any ending would take "I use node.js (sometimes)" for an attachment.
+_ENDINGS = "jpe?g|png|webp|gif|mp[34]|3gp|mov|opus|ogg|m4a|aac|amr|pdf|vcf|docx?|xlsx?|pptx?|txt|csv|zip|apk"
+_FILE_NAME = rf"[^\n]{{1,200}}(?:-WA\d{{4}}\.\w*|\.(?i:{_ENDINGS}))"
 _PLACEHOLDER = re.compile(
     rf"""{_BRACKETED}(?:\n|$)                                  # <Media omitted>, and maybe a caption
        | {_FILE_NAME}\ \([^\d()\n]{{2,30}}\)(?:\n|$)             # IMG-1.jpg (file attached), likewise
@@ -19,7 +21,7 @@ _PLACEHOLDER = re.compile(
 )
 _MAX_PLACEHOLDER_CHARS = 2_000
 _DOCUMENT = re.compile(rf"{_FILE_NAME}(?: •)?")
-_EDITED = re.compile(rf"\s{_BRACKETED}$")
+_EDITED = re.compile(rf"\s(?!<[a-z]){_BRACKETED}$")
 _NAMED_MENTION = re.compile(r"@\u2068[^\u2068\u2069\n]{0,100}\u2069")
 
 # Android marks these in no way, so only their words tell them.
@@ -73,7 +75,8 @@ def spoken(text: str, *, marked: bool) -> str:
         if opens_with_mark and not _PLACEHOLDER.match(text[:_MAX_PLACEHOLDER_CHARS]):
             return ""
     if placeholder := _PLACEHOLDER.match(text[:_MAX_PLACEHOLDER_CHARS]):
-        text = text[placeholder.end() :]
+        caption = text[placeholder.end() :]
+        text = "" if _DOCUMENT.fullmatch(caption) else caption
     if text.endswith(">"):
         text = _EDITED.sub("", text)
     if len(text) <= _MAX_NOTICE_CHARS:

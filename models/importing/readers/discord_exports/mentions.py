@@ -8,12 +8,13 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 from models.importing.readers.fields import MENTION
+from models.message import MAX_MESSAGE_CHARS
 
 _MAX_NAME_CHARS = 32  # Discord's limit.
 _MAX_NAMES = 20_000  # Past these, only the first word of a newcomer's name is left out. Each takes memory.
 _FEWEST_USES = 3  # Fewer would take "@ann Thanks" for a name.
 
-_AT = re.compile(rf"(?<![\w<])@(?=([^\s@][^\n@]{{0,{_MAX_NAME_CHARS}}}))")
+_AT = re.compile(rf"@(?<![\w<]@)(?=([^\s@][^\n@]{{0,{_MAX_NAME_CHARS}}}))")
 _NAME_END = re.compile(r"(?<=\S)(?!\w)")
 _SEPARATORS = re.compile(r"[\s._-]+")
 _ONE_WORD = re.compile(r"[\w./-]*\w")
@@ -33,7 +34,7 @@ class Names:
         """Takes in a message's author, and the words after each of its @ signs."""
         if len(self._known) < _MAX_NAMES:
             self._known.add(_key(author))
-        for at in _AT.finditer(text) if "@" in text else ():
+        for at in _AT.finditer(text, 0, MAX_MESSAGE_CHARS):
             first, *rest = at[1].split()
             if first in self._followers or len(self._followers) < _MAX_NAMES:
                 rest = [word.rstrip(",.:;!?") for word in takewhile(lambda word: word[0].isupper(), rest)]
@@ -46,7 +47,7 @@ class Names:
         if "#" in text:
             text = _CHANNEL.sub(MENTION, text)
         kept, done = [], 0
-        for at in _AT.finditer(text) if "@" in text else ():
+        for at in _AT.finditer(text, 0, MAX_MESSAGE_CHARS):
             name = self._name_opening(at[1])
             if name and not _ONE_WORD.fullmatch(name):
                 kept.append(text[done : at.start()])
