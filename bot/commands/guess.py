@@ -4,34 +4,41 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from random import Random
+from typing import Self
 
 import discord
+from discord import app_commands
 from discord.ext import commands
 
 from bot.client import Babblebot
-from bot.framework import ignoring
+from bot.commands.guess_scores import show_scores
+from bot.commands.guess_suspects import choose_suspects
+from bot.framework import errors, ignoring
 from bot.framework.context import Context, command
+from bot.framework.presses import fresh_request
 from bot.framework.turns import quick_turns
 from bot.framework.views import Buttons
 from bot.framework.wording import counted, escaped, listed
+from bot.settings import ServerSettings
 from bot.speaking.audience import audible_channels
-from bot.speaking.sources import allows_imitation, current_member, label_of, sayable
-from models import BabbleError, Kind, NothingLearned, Scope, time_of
+from bot.speaking.sources import allows_imitation, label_of, sayable
+from models import BabbleError, Kind, Scope, Vote, time_of
 from models.text import printable
 
-SUSPECTS = 4  # More makes the game harder, and needs more members with text.
-BUSIEST = 12  # Suspects come from among these if they can, as people know how they talk.
-MOST_LOOKED_UP = 30  # Each is a request to Discord. More finds suspects where many have left.
 VOTING_SECONDS = 30  # More lets more people vote, and slows the game.
+NEXT_SECONDS = 600  # How long `Next` stays. A slash command's post can be edited for 15 minutes only.
 WINNERS_NAMED = 10  # More credits more people, in a longer post.
+ASKS_FOR_SCORES = ("scores", "score", "scoreboard", "leaderboard", "top")
 
 
 class Ballot(Buttons):
     """A button for each suspect, and the votes cast with them."""
 
-    def __init__(self, labels: list[str], opened_at: int) -> None:
+    def __init__(self, labels: list[str], answer: int, opened_at: int) -> None:
         super().__init__(timeout=VOTING_SECONDS)
-        self.votes: dict[int, tuple[int, str]] = {}  # By voter: their choice and their name.
+        self.votes: list[Vote] = []
+        self.voters: dict[int, str] = {}  # Their names, by id.
+        self._answer = answer
         self.opened_at = opened_at
         for choice, label in enumerate(labels):
             button: discord.ui.Button[Ballot] = discord.ui.Button(label=label)
@@ -43,12 +50,37 @@ class Ballot(Buttons):
         self.timeout = max(VOTING_SECONDS - (time_of(press.id) - self.opened_at) / 1000, 0.1)
         if ignoring.is_ignored(await press.client.settings.of(press.guild_id or 0), press.user):
             answer = ignoring.NOTICE
-        elif press.user.id in self.votes:
+        elif press.user.id in self.voters:
             answer = "You have voted already."
         else:
-            self.votes[press.user.id] = choice, press.user.display_name
+            self.voters[press.user.id] = press.user.display_name
+            self.votes.append(Vote(press.user.id, choice == self._answer, time_of(press.id)))
             answer = "Got your vote."
         await press.response.send_message(answer, ephemeral=True)
+
+
+class AfterGame(Buttons):
+    """The buttons under a reveal. Anyone may press them, and each press is checked as a request."""
+
+    def __init__(self, game: "Guess") -> None:
+        super().__init__(timeout=NEXT_SECONDS)
+        self._game = game
+
+    @discord.ui.button(label="Next", style=discord.ButtonStyle.primary)
+    async def next_game(self, press: discord.Interaction, _: discord.ui.Button[Self]) -> None:
+        """Takes the buttons away, and starts another game."""
+        ctx = await fresh_request(press)
+        await self._game.require_can_start(ctx)
+        self.stop()
+        await press.response.edit_message(view=None)
+        await self._game.play(ctx)
+
+    @discord.ui.button(label="Scores")
+    async def scores(self, press: discord.Interaction, _: discord.ui.Button[Self]) -> None:
+        """Posts the scoreboard."""
+        ctx = await fresh_request(press)
+        await ctx.defer()
+        await show_scores(ctx)
 
 
 class Guess(commands.Cog):
@@ -59,55 +91,64 @@ class Guess(commands.Cog):
         self._playing: set[int] = set()
         self._turns = quick_turns()
 
-    @command()
+    @command(usage="[scores]")
     @commands.guild_only()
-    async def guess(self, ctx: Context) -> None:
+    @app_commands.describe(show="scores for the scoreboard. Leave it out to play")
+    @app_commands.choices(show=[app_commands.Choice(name="scores", value="scores")])
+    async def guess(self, ctx: Context, *, show: str = "") -> None:
         """Play a game: which of four members am I imitating?"""
+        if show.lower() in ASKS_FOR_SCORES:
+            await ctx.defer()
+            await show_scores(ctx)
+        else:
+            await self.play(ctx)
+
+    async def require_can_start(self, ctx: Context) -> None:
+        """Raises BabbleError if the bot is hushed here, or a game is on."""
         await ctx.bot.gate.require_unhushed(ctx)
         if ctx.channel.id in self._playing:
             raise BabbleError("A game is on here already. Cast your vote!")
+
+    async def play(self, ctx: Context) -> None:
+        """Plays one game to its end, and stores the scores. Raises BabbleError if it cannot start."""
+        await self.require_can_start(ctx)
         self._playing.add(ctx.channel.id)
         try:
             await ctx.defer()
-            await self._play(ctx)
+            votes = await self._round(ctx)
         finally:
             self._playing.discard(ctx.channel.id)
+        # Last, so that a busy database holds up neither the reveal nor the next game.
+        await ctx.bot.brain.scores.add(ctx.server.id, ctx.location.channel_id, votes)
 
-    async def _play(self, ctx: Context) -> None:
-        brain, gate = ctx.bot.brain, ctx.bot.gate
-        scope = Scope(ctx.server.id, await audible_channels(brain, ctx.here))
-        suspects = await self._suspects(ctx, scope)
-        answer = self.rng.randrange(SUSPECTS)
+    async def _round(self, ctx: Context) -> list[Vote]:
+        """Posts an imitation, waits for votes and reveals the answer. Returns the votes that count."""
+        brain, gate, server = ctx.bot.brain, ctx.bot.gate, ctx.server.id
+        scope = Scope(server, await audible_channels(brain, ctx.here))
+        suspects = await self._turns.run(server, lambda: choose_suspects(ctx, scope, self.rng))
+        answer = self.rng.randrange(len(suspects))
         imitated = replace(scope, authors=[suspects[answer].id])
-        babble = await self._turns.run(ctx.server.id, lambda: brain.babble(imitated))
+        babble = await self._turns.run(server, lambda: brain.babble(imitated))
 
-        ballot = Ballot(_labels(suspects, await brain.blocker(ctx.server.id)), ctx.moment)
+        ballot = Ballot(_labels(suspects, await brain.blocker(server)), answer, ctx.moment)
         heading = f"Who am I imitating? You have {VOTING_SECONDS} seconds."
         # Until the reveal, `why` would give the answer away.
         post = await gate.speak(ctx, [replace(babble, sources=())], heading=heading, view=ballot)
         ballot.message, ballot.opened_at = post, time_of(post.id)
         await ballot.wait()
 
-        if not allows_imitation(await ctx.settings(), suspects[answer].id):
-            await ctx.answer("That game is called off.")
-            return
-        gate.remember(ctx, post, babble.sources)
-        is_blocked = await brain.blocker(ctx.server.id)
-        heading = f"It was {label_of(Kind.MEMBER, suspects[answer].display_name, is_blocked)}!"
-        await gate.show(ctx, heading, [_score(ballot, answer, is_blocked)])
-
-    async def _suspects(self, ctx: Context, scope: Scope) -> list[discord.Member]:
         settings = await ctx.settings()
-        speakers = await ctx.bot.brain.directory.speakers(scope)
-        ids = [speaker.id for speaker in speakers if speaker.id and allows_imitation(settings, speaker.id)]
-        busiest = self.rng.sample(ids[:BUSIEST], len(ids[:BUSIEST]))
-        suspects = []
-        for id in [*busiest, *ids[BUSIEST:MOST_LOOKED_UP]] if len(ids) >= SUSPECTS else ():
-            if member := await current_member(ctx, id):
-                suspects.append(member)
-            if len(suspects) == SUSPECTS:
-                return suspects
-        raise NothingLearned("The game needs four members whom I can imitate here. Keep talking!")
+        if not allows_imitation(settings, suspects[answer].id):
+            await ctx.answer("That game is called off.")
+            return []
+        gate.remember(ctx, post, babble.sources)
+        is_blocked = await brain.blocker(server)
+        heading = f"It was {label_of(Kind.MEMBER, suspects[answer].display_name, is_blocked)}!"
+        buttons = AfterGame(self)
+        buttons.message = await gate.show(ctx, heading, [_result(ballot, settings, is_blocked)])
+        with errors.best_effort("Offering the next game"):
+            await buttons.message.edit(view=buttons)
+        return ballot.votes
 
 
 def _labels(suspects: list[discord.Member], is_blocked: Callable[[str], bool]) -> list[str]:
@@ -117,18 +158,19 @@ def _labels(suspects: list[discord.Member], is_blocked: Callable[[str], bool]) -
     return [printable(sayable(name, is_blocked)).strip() or "someone" for name in names]
 
 
-def _score(ballot: Ballot, answer: int, is_blocked: Callable[[str], bool]) -> str:
-    winners = [name for choice, name in ballot.votes.values() if choice == answer]
+def _result(ballot: Ballot, settings: ServerSettings, is_blocked: Callable[[str], bool]) -> str:
+    """Who got it. Those who turned imitations off are counted, and not named."""
+    if not ballot.votes:
+        return "Nobody voted."
+    winners = [vote.member for vote in ballot.votes if vote.is_right]
     if not winners:
-        return (
-            f"Nobody got it, out of {counted(len(ballot.votes), 'vote')}."
-            if ballot.votes
-            else "Nobody voted."
-        )
-    names = [escaped(sayable(name, is_blocked)) for name in winners[:WINNERS_NAMED]]
-    if more := len(winners[WINNERS_NAMED:]):
-        names.append(f"{more:,} more")
-    return f"{len(winners):,} of {len(ballot.votes):,} got it: {listed(names)}."
+        return f"Nobody got it, out of {counted(len(ballot.votes), 'vote')}."
+    named = [member for member in winners if allows_imitation(settings, member)][:WINNERS_NAMED]
+    names = [escaped(sayable(ballot.voters[member], is_blocked)) for member in named]
+    if names and len(winners) > len(names):
+        names.append(f"{len(winners) - len(names):,} more")
+    result = f"{len(winners):,} of {len(ballot.votes):,} got it"
+    return f"{result}: {listed(names)}." if names else f"{result}."
 
 
 async def setup(bot: Babblebot) -> None:

@@ -28,7 +28,7 @@ class Privacy(commands.Cog):
         lines = [
             "**What I store:** the text of each message that I learn, with its author's id and name, its "
             "channel and its time. Never DMs, links, mentions, code, spoilers, quotes, or secrets "
-            "that I can recognise.",
+            "that I can recognise. If you play the guessing game, your score too.",
             *(await _about_here(ctx) if ctx.guild else []),
             f"**To leave:** delete a message and I forget it. `{prefix}forgetme` erases your words in every "
             f"server and stops me learning more. `{prefix}imitation off` only stops imitations of you.",
@@ -45,8 +45,8 @@ class Privacy(commands.Cog):
     async def forgetme(self, ctx: Context) -> None:
         """Erase your words in every server, and stop learning from you"""
         question = (
-            "Erase everything I learned from you, in every server, and stop learning from you? "
-            "What is erased can't be brought back."
+            "Erase everything I learned from you and your game scores, in every server, and stop learning "
+            "from you? What is erased can't be brought back."
         )
         # No count is given: it would tell this channel what the caller has said elsewhere.
         if confirmation := await confirm(ctx, question, rank=Rank.MEMBER, private=True):
