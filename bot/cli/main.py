@@ -21,6 +21,7 @@ _MODULES = {
     "learn": "learn",
     "babble": "speak",
     "reply": "speak",
+    "scene": "scene",
     "complete": "stats",
     "stats": "stats",
     "voices": "voices",
