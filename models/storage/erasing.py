@@ -14,6 +14,18 @@ URGENT_UP_TO = 5_000  # Erasures this small are swept ahead of a huge one.
 SCRUB_AFTER_MS = 20 * 3_600_000  # Within the promised day. Sooner would hold writes up more often.
 CLOCK_SLACK_MS = 60_000  # How far ahead of ours Discord's clock is allowed to be.
 
+_TABLES_BY_SERVER = (
+    "tombstones",
+    "erasures",
+    "blocks",
+    "settings",
+    "jobs",
+    "uploads",
+    "awaited_edits",
+    "said",
+    "posts",
+    "scores",
+)
 _SERVER_OF_MESSAGE = (
     "SELECT c.server FROM segments s JOIN channels c ON c.id = s.channel WHERE s.id = m.segment"
 )
@@ -185,9 +197,8 @@ async def is_opted_out(reader: Reader, owner: int) -> bool:
 async def purge(tx: Transaction, server: int, at: int) -> int:
     """Erases a server's messages and every record of the server, but for the fact that it was erased."""
     erased, _ = await mark_erased(tx, await select(tx, Erasure(server)))
-    for table in ("tombstones", "erasures", "blocks", "settings", "jobs", "uploads", "awaited_edits", "said"):
+    for table in _TABLES_BY_SERVER:
         await tx.execute(f"DELETE FROM {table} WHERE server = ?", server)
-    await tx.execute("DELETE FROM scores WHERE server = ?", server)
     await tx.execute("INSERT INTO purges VALUES (?, ?) ON CONFLICT DO NOTHING", server, at)
     await owe_scrub(tx)
     return erased
