@@ -10,7 +10,7 @@ from bot.framework.errors import log_failure
 from bot.framework.views import confirm
 from bot.learning import listening
 from bot.learning.readable import is_shut_out
-from bot.settings import NO_IMITATION
+from bot.settings import GIFS, NO_IMITATION
 from bot.speaking.sources import allows_imitation
 from models import StorageError
 
@@ -117,6 +117,11 @@ async def _about_here(ctx: Context) -> list[str]:
             "**This channel:** I am not listening. "
             f"I only learn here by `{ctx.display_prefix}learn` or a backfill."
         ]
+    if GIFS.get(await ctx.settings()):
+        lines.append(
+            "**GIFs:** an admin has allowed them, so a message that is only a link from the GIF picker is "
+            "stored and can be said. That is the one exception for links."
+        )
     if await ctx.bot.brain.directory.has_ownerless(ctx.server.id):
         lines.append(
             "**Imports:** this server holds imported text with no author ids. I can't tell if any is yours, "

@@ -99,3 +99,15 @@ async def test_the_picture_has_the_words_and_a_name(world, monkeypatch, nick, as
     await world.teach(carol, "more tea and more tea")
     [picture] = (await world.post(carol, f"!stats {asked}")).attachments
     assert (await picture.read(), drawn) == (b"picture", [([("tea", 2)], title)])
+
+
+@pytest.mark.usefixtures("_no_pictures")
+async def test_a_gif_is_no_word(world):
+    await world.say(world.admin, "!settings gifs on")
+    await world.say(world.admin, "!listen on")
+    for text in ("kites need wind", *["https://tenor.com/view/otter-dance-gif-12345"] * 2):
+        await world.say(world.alice, text)
+    answer = await world.ask(world.bob, "!stats")
+    assert "3 messages. 3 words" in answer
+    assert "tenor" not in answer
+    assert "otter" not in answer
