@@ -1,6 +1,7 @@
 """Learns a file: checks it whole, decides where each message goes, and reports what became of them."""
 
 import asyncio
+import codecs
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Generator, Iterable
 from contextlib import aclosing, closing
@@ -37,6 +38,7 @@ Progress = Callable[[int, int], None]  # Messages done, and messages in all.
 NamesOf = Callable[[Collection[int]], Awaitable[Iterable[str]]]  # What members with these ids are called now.
 
 NO_HINTS = Hints()
+_NOT_FOR_FILES = {"idna", "punycode", "unicode-escape", "raw-unicode-escape"}  # Codecs of names and literals.
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,13 +168,18 @@ def check_hints(hints: Hints) -> None:
         raise BadInput("A column's name cannot be empty.")
     if columns and hints.layout:
         raise BadInput(f"A file that is read as {hints.layout} has no columns. Give one or the other.")
-    if hints.encoding is not None:
-        try:
-            "a".encode(hints.encoding)  # Unlike a look-up, this refuses codecs such as base64.
-        except (LookupError, ValueError):
-            raise BadInput(
-                f"There is no text encoding {hints.encoding!r}. Examples are utf-8, cp1251 and shift_jis."
-            ) from None
+    if hints.encoding is not None and not _is_text_encoding(hints.encoding):
+        raise BadInput(
+            f"There is no text encoding {hints.encoding!r}. Examples are utf-8, cp1251 and shift_jis."
+        )
+
+
+def _is_text_encoding(name: str) -> bool:
+    try:
+        "a".encode(name)  # Unlike a look-up, this refuses codecs such as base64.
+    except (LookupError, ValueError):
+        return False
+    return codecs.lookup(name).name not in _NOT_FOR_FILES
 
 
 async def check_file(
@@ -186,9 +193,12 @@ async def check_file(
     if destination.upload_id:
         source.limits = ATTACHMENT_LIMITS
     size, tally = 0, Tally(destination.only)
-    async with aclosing(Steps(source, tallied_messages(source, tally))) as steps:
-        while not steps.finished:
-            size += len(await steps.next())
+    try:
+        async with aclosing(Steps(source, tallied_messages(source, tally))) as steps:
+            while not steps.finished:
+                size += len(await steps.next())
+    except UnicodeError as error:  # UTF-16 and UTF-32 reject a file with no byte order mark outright.
+        raise BadInput(one_line(f"{source.name}: is not in {source.encoding} ({error})")) from None
 
     if destination.only is not None and tally.counts:
         taken = tally.busiest(await asyncio.to_thread(tally.select, source.name))

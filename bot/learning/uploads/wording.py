@@ -11,7 +11,8 @@ from models.text import has_link_or_mention
 
 MOST_REPORT_CHARS = 500  # For each file. More tells more, and makes longer posts.
 
-_QUOTATION = re.compile(r'".*"|“.*”')
+# Each quotation, and then all from the first mark to the last, since a quoted line may hold marks of its own.
+_QUOTATIONS = (re.compile(r'"[^"]*"'), re.compile(r'".*"'))
 
 IsBlocked = Callable[[str], bool]
 
@@ -25,8 +26,9 @@ def result_line(result: Report | BadInput, is_blocked: IsBlocked) -> str:
             only=result.only and _author(result.only, is_blocked),
         )
     name, colon, rest = str(result).partition(": ")
-    if is_blocked(rest) or has_link_or_mention(rest):
-        rest = _QUOTATION.sub('"…"', rest)
+    for quotation in _QUOTATIONS:
+        if is_blocked(rest) or has_link_or_mention(rest):
+            rest = quotation.sub('"…"', rest)
     if isinstance(result, BadInput) and is_blocked(rest):
         rest = "I can't learn it, and the reason holds a phrase that is blocked here"
     return escaped(f"{_file(name, is_blocked)}{colon}{rest}", MOST_REPORT_CHARS)

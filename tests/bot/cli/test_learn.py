@@ -178,6 +178,7 @@ def test_the_encoding_and_the_layout_can_be_given():
     [
         (["--encoding", "klingon"], "no text encoding 'klingon'"),
         (["--encoding", "base64"], "no text encoding"),
+        (["--encoding", "punycode"], "no text encoding"),
         (["--encoding", ""], "no text encoding"),
         (["--text-column", " "], "cannot be empty"),
         (["--as", "lines", "--text-column", "body"], "has no columns"),
@@ -187,3 +188,16 @@ def test_the_encoding_and_the_layout_can_be_given():
 def test_an_option_that_no_file_could_follow_is_refused_at_once(options, error):
     result = learn("missing.txt", *options)
     assert result.exit_code == 2 and error in result.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "ascii"])
+def test_a_file_that_is_not_in_the_given_encoding_is_refused(encoding):
+    result = learn("-", "--encoding", encoding, typed="crêpes today!!!")
+    assert result.exit_code == 1 and result.stderr.startswith("Error: standard input: ")
+
+
+def test_the_columns_can_be_given():
+    Path("quiz.csv").write_text("who,asked,answered\nAnn,is the tea ready,it is ready now\n")
+    result = learn("quiz.csv", "--text-column", "answered", "--author-column", "who")
+    assert "busiest: Ann (1)" in result.stdout
+    assert stored() == [("default", "Ann", False, "it is ready now")]

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from benchmarks.format_writers import WRITERS
+from benchmarks.logs import Said
 from bot.learning.uploads import downloading
 
 BOOK = [("emma.txt", b"Emma was handsome.\nHarriet was pretty.\n")]
@@ -89,6 +91,7 @@ async def test_an_oversized_file_is_refused(world, monkeypatch):
 
 async def test_a_file_cannot_credit_a_member_or_teach_another_channel(world):
     other = await world.channel("other")
+    await world.say(world.admin, "!settings source channel", other)
     line = {"text": "i love spam", "author": "bob", "author_id": world.bob.id, "channel_id": other.id}
     await world.say(world.admin, "!learn", attachments=[("chat.jsonl", json.dumps(line).encode())])
     assert await world.ask(world.bob, "!babble") == "i love spam"
@@ -107,3 +110,37 @@ async def test_a_file_with_stray_words_is_not_guessed_at(world):
     )
     assert "!learn as NAME" in answer
     assert not await world.stored()
+
+
+async def test_every_format_can_be_attached(world, tmp_path):
+    for kind, writer in WRITERS.items():
+        words = kind.replace("-", " ")
+        log = [
+            Said("log", f"guest{n % 2}", f"the {words} kettle has boiled {n + 2} times") for n in range(20)
+        ]
+        path = writer.write(tmp_path, log)
+        world.tick(60)
+        answer = await world.ask(world.admin, "!learn", attachments=[(path.name, path.read_bytes())])
+        assert answer.startswith(f"{path.name}: learned 20 messages; "), answer
+
+
+async def test_a_character_in_a_play_becomes_a_voice(world):
+    play = b"ANN:\nThe kettle is humming.\n\nBOB:\n[Looking up.] The cat is out.\n\nANN:\nFetch the ladder.\n"
+    assert "by ANN alone" in await world.ask(world.admin, "!learn as Ann", attachments=[("play.txt", play)])
+    assert await world.stored() == ["Fetch the ladder.", "The kettle is humming."]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("log.txt", "[2024-03-02T10:01:00+00:00] turnip (id=1000001)\nhello\n" * 9),
+        ("quiz.csv", "turnip,answered\n" + "is the tea ready yet,it is ready for you\n" * 9),
+        ("code.py", "import turnip\n\ndef main():\n    return turnip.peel(1)\n"),
+    ],
+    ids=["log", "table", "code"],
+)
+async def test_a_refusal_names_no_terminal_option_and_quotes_no_blocked_phrase(world, name, content):
+    await world.brain.block(world.guild.id, "turnip")
+    answer = await world.ask(world.admin, "!learn", attachments=[(name, content.encode())])
+    assert answer.startswith(f"{name}: ") and "learned" not in answer
+    assert "--" not in answer and "turnip" not in answer
