@@ -50,8 +50,12 @@ CHATS = [
     Format("a table", any_table.recognises, any_table.read),
     Format("an IRC log", irc.recognises, irc.read),
     Format("a WhatsApp chat", whatsapp.recognises, whatsapp.read),
-    Format("a table", any_table.resembles_table, any_table.read),
     Format("JSON Lines", lambda source: source.has_suffix(".jsonl", ".ndjson"), json_lines.read),
+]
+# These go by looser signs, so files that call themselves code are refused before them.
+OTHER_TEXTS = [
+    *writing.TEXTS,
+    Format("a table", any_table.resembles_table, any_table.read),
 ]
 PLAIN_TEXT = Format("plain text", lambda source: True, lambda source: plain_text.read(source))
 
@@ -109,7 +113,7 @@ def _format_of(source: Source) -> Format:
     if source.has_suffix(".json") and re.search(r'^[\[{]|\{\s*"', source.head):
         raise NotSpeech(UNKNOWN_FORMAT)
     structure.refuse_declared_code(source)
-    if found := _first_to_recognise(writing.TEXTS, source):
+    if found := _first_to_recognise(OTHER_TEXTS, source):
         return found
     structure.refuse_structure(source)
     return PLAIN_TEXT

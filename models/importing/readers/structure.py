@@ -33,7 +33,7 @@ _CODE_SUFFIXES = """
 """
 _SCRIPT = re.compile(r"#! ?/|<\?php")
 _SVG = re.compile(r"(?:<[?!][^<]*+)*+<svg\b")
-_XML = re.compile(r"<\?xml\b|<[A-Za-z][\w:.-]*+[^<>]*+>\s*+<")
+_XML = re.compile(r"<\?xml\b|<[A-Za-z][^<>]*+>\s*+<(?s:.*)(?:</|/>)")
 
 
 class _Kind(Enum):
@@ -55,7 +55,7 @@ _TIMES = re.compile(
     re.VERBOSE,
 )
 _TAGS = re.compile(
-    r"""^<[/?!]?[A-Za-z][\w:.-]*+(?:\s*/?>\s*(?:$|<)|\s+[\w:-]+=)|(?:</[\w:.-]+>|["']\s?/?>)$"""
+    r"""^<(?!a:\w+:\d)[/?!]?[A-Za-z][\w:.-]*+(?:\s*/?>\s*(?:$|<)|\s+[\w:-]+=)|(?:</[\w:.-]+>|["']\s?/?>)$"""
 )
 _NAME = r"[A-Za-z_$][\w$.\[\]/-]*+"
 _CODE = re.compile(

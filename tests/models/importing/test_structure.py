@@ -34,6 +34,7 @@ NO_SPEECH = [
     ("data", "QUJDREVGRw0x" * 100),
 ]
 SPEECH = [
+    "<a:jam:833333333333333333> <a:jam:833333333333333333>\n" * 3,
     "ann: try it again\nbob: thanks\ncy: what version?\ndi: yes",
     "see you at 10:30\nor 11:00?\nmake it 10:45\nok",
     "my code says\nx = 5;\nand then it stops\nwhy",
