@@ -21,6 +21,11 @@ def has_header(lines: Iterator[str]) -> bool:
     return _header_length(first_lines(lines, _MAX_HEADER_LINES, _MAX_HEADER_CHARS)) is not None
 
 
+def is_mark(line: str) -> bool:
+    """Whether a line says that the book starts or ends here."""
+    return any(mark.match(line) for mark in (_START, _END_OF_SMALL_PRINT, _END))
+
+
 def book_lines(lines: Iterator[str]) -> Iterator[str]:
     """The lines between each start and end mark. Text without the marks passes whole."""
     start = first_lines(lines, _MAX_HEADER_LINES, _MAX_HEADER_CHARS)

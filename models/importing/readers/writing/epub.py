@@ -17,6 +17,8 @@ _CONTAINER = "META-INF/container.xml"
 _ENCRYPTION = "META-INF/encryption.xml"
 _MAX_INDEX_BYTES = 5_000_000  # Of a file that lists the book's parts, which is held in memory.
 _MAX_CHAPTERS = 10_000  # Each takes a millisecond to open, even if it is empty.
+_MAX_COPYRIGHT_PAGE_BYTES = 6_000  # More could take a short story with its notice for such a page.
+_COPYRIGHT_SIGNS = re.compile(r"(©|&copy;|&#169;)|(\bISBN\b)|(?i:(all rights reserved))")
 _HTML_TYPES = ("application/xhtml+xml", "text/html")
 _NOT_THE_BOOK = ("cover", "title-page", "toc", "copyright-page", "colophon", "index", "loi", "lot", "notes")
 _NOT_THE_BOOK_FILE = re.compile(
@@ -45,7 +47,8 @@ def paragraphs(source: Source) -> Iterator[Paragraph]:
         for path in paths:
             with archives.naming(chapters[path]):
                 _require_markup(chapters[path])
-                yield from html_text.read_paragraphs(chapters[path], is_page=False)
+                if not (len(paths) > 2 and _is_copyright_page(chapters[path])):
+                    yield from html_text.read_paragraphs(chapters[path], is_page=False)
 
 
 def _chapter_paths(source: Source) -> list[str]:
@@ -84,6 +87,13 @@ def _require_markup(chapter: Source) -> None:
         start = stream.read(1_000).translate(None, b"\0\xef\xbb\xbf\xfe\xff").lstrip()
     if start and not re.match(rb"<[?!]?[a-zA-Z-]", start):
         raise BadInput("is damaged, or locked with DRM; use a copy without it")
+
+
+def _is_copyright_page(chapter: Source) -> bool:
+    """Whether a part that the book does not mark as its copyright page reads as one."""
+    if chapter.limits.unpacked_bytes > _MAX_COPYRIGHT_PAGE_BYTES:
+        return False
+    return len({sign.lastindex for sign in _COPYRIGHT_SIGNS.finditer(chapter.head)}) > 1
 
 
 def _tags(source: Source, path: str) -> Iterator[tuple[str, dict[str, str]]]:

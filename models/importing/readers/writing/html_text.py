@@ -8,7 +8,7 @@ from html.entities import html5
 from html.parser import HTMLParser
 
 from models.errors import BadInput
-from models.importing.readers import layout
+from models.importing.readers import gutenberg, layout
 from models.importing.readers.source import Source
 from models.importing.readers.writing.markup import DECLARES_ENTITIES, MAX_DEPTH, MAX_TAG_SIZE, PIECE_SIZE
 from models.importing.readers.writing.paragraphs import Paragraph, ParagraphText
@@ -166,10 +166,7 @@ class _Parser(HTMLParser):
         linked_chars, self._linked_chars = self._linked_chars, 0
         if element.in_pre:
             parts = (layout.join_lines(part.split("\n")).strip() for part in text.split("\n\n"))
-            # Project Gutenberg's marks must stay, so that its licence can be found.
-            self._found += [
-                Paragraph(part) for part in parts if is_prose(part) or "gutenberg" in part.lower()
-            ]
+            self._found += [Paragraph(part) for part in parts if is_prose(part) or gutenberg.is_mark(part)]
         elif text and element.in_heading:
             self._found.append(Paragraph(text.replace("\n", " "), is_heading=True))
         elif text and self._is_running_text(text, element, linked_chars):
@@ -181,7 +178,7 @@ class _Parser(HTMLParser):
         if linked_chars > _MOST_LINKED_SHARE * len(text):
             return False
         is_loose = element.in_table or (self._is_page and element.block not in _TEXT_BLOCKS)
-        return not is_loose or len(text) >= _LOOSE_TEXT_CHARS
+        return not is_loose or len(text) >= _LOOSE_TEXT_CHARS or gutenberg.is_mark(text)
 
 
 def _within(outer: _Element, tag: str, attrs: list[tuple[str, str | None]]) -> _Element:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from models import BadInput, Brain
 from models.importing import Destination, learn_file
-from models.importing.readers import Hints, Source, read_messages, writing
+from models.importing.readers import Hints, Source, read_messages, read_text
 from models.importing.readers.limits import ATTACHMENT_LIMITS
 from models.importing.readers.writing import markdown
 
@@ -94,8 +94,9 @@ def test_a_document_is_known_by_its_content_and_gives_its_sentences(kind):
 
 
 @pytest.mark.parametrize("kind", DOCUMENTS)
-def test_the_whole_text_keeps_paragraphs_and_headings(kind):
-    assert writing.read_whole(attached(DOCUMENTS[kind])) == f"The Shed\n\n{ONE} {TWO}\n\n{THREE}"
+def test_read_text_keeps_paragraphs_and_headings(kind, tmp_path):
+    (tmp_path / "book").write_bytes(DOCUMENTS[kind])
+    assert read_text(tmp_path / "book") == f"The Shed\n\n{ONE} {TWO}\n\n{THREE}"
 
 
 async def test_a_book_adds_nothing_when_learned_again_in_any_format(tmp_path):
@@ -149,6 +150,20 @@ def test_a_book_is_read_in_the_order_of_its_spine_and_without_what_surrounds_it(
 )
 def test_a_licence_is_left_out(texts, start, end):
     assert texts(epub({"a.html": f"{start}<p>{ONE}</p>", "b.html": f"<p>{TWO}</p>{end}"})) == [ONE, TWO]
+
+
+def test_a_licence_is_left_out_of_a_page(texts):
+    start, end = (f"<div>*** {mark} OF THE PROJECT GUTENBERG EBOOK A ***</div>" for mark in ("START", "END"))
+    assert texts(page(f"<div>It is free.</div>{start}<p>{ONE}</p>{end}<div>Donate.</div>")) == [ONE]
+
+
+def test_an_unmarked_copyright_page_is_left_out(texts):
+    chapters = {
+        "1.html": "© A. Nobody. All rights reserved.",
+        "2.html": "Ça va, Zoë?",
+        "3.html": "A © is round.",
+    }
+    assert texts(epub(chapters)) == ["Ça va, Zoë?", "A © is round."]
 
 
 def test_a_chapter_outside_the_archive_is_not_read(read, tmp_path):
