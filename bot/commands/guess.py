@@ -13,7 +13,7 @@ from discord.ext import commands
 from bot.client import Babblebot
 from bot.commands.guess_scores import show_scores
 from bot.commands.guess_suspects import choose_suspects
-from bot.framework import errors, ignoring
+from bot.framework import ignoring
 from bot.framework.context import Context, command
 from bot.framework.presses import fresh_request
 from bot.framework.turns import quick_turns
@@ -145,9 +145,7 @@ class Guess(commands.Cog):
         is_blocked = await brain.blocker(server)
         heading = f"It was {label_of(Kind.MEMBER, suspects[answer].display_name, is_blocked)}!"
         buttons = AfterGame(self)
-        buttons.message = await gate.show(ctx, heading, [_result(ballot, settings, is_blocked)])
-        with errors.best_effort("Offering the next game"):
-            await buttons.message.edit(view=buttons)
+        buttons.message = await gate.show(ctx, heading, [_result(ballot, settings, is_blocked)], view=buttons)
         return ballot.votes
 
 

@@ -9,7 +9,7 @@ I learn how a channel talks, and babble back. Mention me, say my name or reply t
 `!babble @friend` an imitation. Also `!babble me` and `!babble as Regency Aunt`
 `!babble as Pirate and @friend` a blend of the two
 `!scene as Corporate Memo and @friend` a dialogue
-`!guess` a game: who am I imitating?
+`!guess` a game: who am I imitating? `!guess scores` ranks you
 `!learn the soup is watching` teach me a line
 `!why` as a reply to a babble: where it came from
 `!stats`, `!complete i`, `!voices` look inside my head
@@ -57,7 +57,7 @@ Admins can attach books, chat exports, subtitles or documents:
 `!why` links to the messages behind my latest babble here, with their authors
 As a reply, it explains that babble. Moderators get a button that erases the sources""",
     "stats": """\
-`!stats` this channel's top talkers, emoji and telltale words
+`!stats` this channel's top talkers, emoji and signature words
 `!stats me`, `!stats @friend`, `!stats as Pirate`, `!stats #channel`, `!stats server`""",
     "complete": """\
 `!complete i` what comes next in this channel, two words deep

@@ -72,6 +72,9 @@ class Reset(commands.Cog):
             question = f"Erase {counted(amount, 'message')} {subject}{and_hidden}?"
         else:
             question = f"Erase any messages {subject}? I count none, but I never count hidden ones."
+        is_whole_server = erasure.channel is None and erasure.author is None
+        if erasure.since is None and (is_whole_server or isinstance(erasure.author, int)):
+            question += f" `{ctx.display_prefix}guess` scores go too."
         if confirmation := await confirm(ctx, f"{question} This can't be undone.", rank=rank, private=True):
             amount = await erase(ctx, erasure, at=confirmation.moment)
             await confirmation.conclude(

@@ -1,4 +1,4 @@
-"""`complete` and `stats`: looking inside the model, under the same rules as speech."""
+"""`stats`: who talks and with which words, under the same rules as speech."""
 
 import asyncio
 import re
@@ -18,7 +18,7 @@ from bot.framework.channels import ChannelOrThread
 from bot.framework.context import Context, command
 from bot.framework.wording import counted, escaped, listed
 from bot.speaking.audience import audible_channels
-from bot.speaking.requests import TypedRequest, mentions_in, parse_request
+from bot.speaking.requests import TypedRequest, parse_request
 from bot.speaking.sources import (
     Sources,
     current_member,
@@ -27,47 +27,20 @@ from bot.speaking.sources import (
     suggest_names,
     with_names_resolved,
 )
-from models import FrequencyTrie, Kind, NeverSaid, Scope, Speaker, Stats
-from models.text import join, words_in
+from models import Kind, Scope, Speaker, Stats
 
 MOST_COUNTED = 100_000  # More is exact for larger channels, and takes longer.
 MOST_COMPARED = 20_000  # Of other channels. More make signature words surer, and take longer.
 TALKERS_LISTED = 5  # More names more people, and each is a request to Discord.
-MOST_COMPLETED = 5_000  # Uses of a phrase that are counted. More would be more exact, and slower.
 WORDS_LISTED = 8  # More tells more, in a longer post.
 MOST_WORD_CHARS = 30  # More cuts fewer words, but lets one fill the post.
-BRANCHES = (6, 2)  # Shown at each depth of a completion.
 
 _KINDS = {Kind.MEMBER: "", Kind.NAME: ", imported", Kind.VOICE: ", a voice"}  # So none passes for a member.
 _CUSTOM_EMOJI = re.compile(r"<a?(:\w{1,32}:)\d{1,20}>")
 
 
 class Statistics(commands.Cog):
-    """The `complete` and `stats` commands."""
-
-    @command(usage="some words")
-    @commands.guild_only()
-    @app_commands.describe(phrase="The words to go on from")
-    async def complete(self, ctx: Context, *, phrase: str) -> None:
-        """Show what people here say after a phrase, and how often"""
-        await ctx.bot.gate.require_unhushed(ctx)
-        await ctx.defer()
-        # "me" and "server" are likelier to open a phrase than to choose its source, so only mentions do.
-        sources = await resolve_sources(ctx, mentions_in(phrase))
-        words = words_in(phrase)
-        try:
-            trie = await ctx.bot.slow_work.run(
-                ctx.server.id,
-                lambda: ctx.bot.brain.complete(
-                    join(words), sources.scope, depth=len(BRANCHES), most=MOST_COMPLETED
-                ),
-            )
-        except NeverSaid:
-            raise NeverSaid("I haven't heard that phrase here.") from None
-        source = f" from {sources.who}" if sources.who else ""
-        sample = "a sample of " if trie.is_sample else ""
-        heading = f"After **{escaped(join(words), 200)}** ({sample}{counted(trie.count, 'time')}{source}):"
-        await ctx.bot.gate.show(ctx, heading, _branches(trie))
+    """The `stats` command."""
 
     @command(usage="[@member | me | as NAME | #channel | server]")
     @commands.guild_only()
@@ -106,22 +79,6 @@ class Statistics(commands.Cog):
             if ctx.can("attach_files") and plots.can_plot():
                 picture = await asyncio.to_thread(_picture, stats, titles, is_blocked)
         await ctx.bot.gate.show(ctx, f"Statistics for {_subject(request, sources)}:", lines, file=picture)
-
-
-def _branches(trie: FrequencyTrie[str], depth: int = 0) -> list[str]:
-    """A nested list rather than a code block, so that it wraps on a phone and any line can be left out."""
-    ranked = sorted(trie.children.items(), key=lambda branch: -branch[1].count)
-    lines = []
-    for word, child in ranked[: BRANCHES[depth]]:
-        share = child.count / trie.count
-        percent = "under 1%" if share < 0.01 else f"{share:.0%}"
-        lines.append(f"{'  ' * depth}- {escaped(word, MOST_WORD_CHARS)} ({child.count:,}, {percent})")
-        if depth + 1 < len(BRANCHES):
-            lines += _branches(child, depth + 1)
-    more = len(ranked) - BRANCHES[0]
-    if depth == 0 and more > 0:
-        lines.append(f"…and {more:,} more.")
-    return lines
 
 
 def _subject(request: TypedRequest, sources: Sources) -> str:

@@ -67,12 +67,18 @@ class Gate:
         return post
 
     async def show(
-        self, ctx: Context, heading: str, lines: Sequence[str], *, file: discord.File | None = None
+        self,
+        ctx: Context,
+        heading: str,
+        lines: Sequence[str],
+        *,
+        file: discord.File | None = None,
+        view: discord.ui.View | None = None,
     ) -> discord.Message:
         """Posts the bot's own lines that quote learned words or names, which the caller has escaped."""
         is_blocked = await self._brain.blocker(ctx.server.id)
         unlabelled = [("", line) for line in lines]
-        return await ctx.answer(_assemble(heading, unlabelled, fit, is_blocked), file=file)
+        return await ctx.answer(_assemble(heading, unlabelled, fit, is_blocked), file=file, view=view)
 
     def remember(
         self,

@@ -98,3 +98,10 @@ async def test_nothing_crosses_servers(world):
     await world.press(admin, question, "Confirm")
     await world.confirm(admin, "!reset server", lobby)
     assert (await world.stored(), await world.stored(elsewhere)) == (["plum vault opens"], [])
+
+
+@pytest.mark.parametrize(
+    ("target", "goes"), [("bob", True), ("server", True), ("", False), ("bob since 1h", False)]
+)
+async def test_the_question_says_if_scores_go_too(world, other, target, goes):
+    assert ("scores go too" in await world.ask(world.admin, f"!reset {target}")) == goes

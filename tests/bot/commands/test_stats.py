@@ -25,7 +25,7 @@ async def test_complete_shows_what_follows_with_counts(world):
 
 
 async def test_complete_says_when_it_counts_a_sample(world, monkeypatch):
-    monkeypatch.setattr("bot.commands.stats.MOST_COMPLETED", 40)
+    monkeypatch.setattr("bot.commands.complete.MOST_COMPLETED", 40)
     await world.teach(world.alice, "ha " * 400)
     assert (await world.ask(world.bob, "!complete ha")).startswith("After **ha** (a sample of 40 times):")
 
