@@ -27,8 +27,7 @@ def result_line(result: Report | BadInput, is_blocked: IsBlocked) -> str:
         )
     name, colon, rest = str(result).partition(": ")
     for quotation in _QUOTATIONS:
-        if is_blocked(rest) or has_link_or_mention(rest):
-            rest = quotation.sub('"…"', rest)
+        rest = quotation.sub(lambda found: '"…"' if _must_hide(found[0], is_blocked) else found[0], rest)
     if isinstance(result, BadInput) and is_blocked(rest):
         rest = "I can't learn it, and the reason holds a phrase that is blocked here"
     return escaped(f"{_file(name, is_blocked)}{colon}{rest}", MOST_REPORT_CHARS)
@@ -52,7 +51,11 @@ def post_of(lines: Sequence[str], ending: str) -> str:
 
 
 def _author(name: str, is_blocked: IsBlocked) -> str:
-    return "someone" if is_blocked(name) or has_link_or_mention(name) else name
+    return "someone" if _must_hide(name, is_blocked) else name
+
+
+def _must_hide(text: str, is_blocked: IsBlocked) -> bool:
+    return is_blocked(text) or has_link_or_mention(text)
 
 
 def _file(name: str, is_blocked: IsBlocked) -> str:

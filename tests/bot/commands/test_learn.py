@@ -144,3 +144,4 @@ async def test_a_refusal_names_no_terminal_option_and_quotes_no_blocked_phrase(w
     answer = await world.ask(world.admin, "!learn", attachments=[(name, content.encode())])
     assert answer.startswith(f"{name}: ") and "learned" not in answer
     assert "--" not in answer and "turnip" not in answer
+    assert '"text"' in answer  # The advice on how to save it is still there.
