@@ -183,6 +183,7 @@ async def test_what_only_looks_like_a_stray_mark_or_a_command_is_said_as_typed(s
     ("text", "mended"),
     [
         ("we saw the barn)", "we saw the barn"),
+        ("for practice:** read", "for practice: read"),
         ("call f(g(x)))", "call f(g(x))"),
         ("мы видели (сарай", "мы видели сарай"),
         ('привет)) "всем', "привет)) всем"),
