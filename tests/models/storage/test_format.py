@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from models import Brain, Message, Origin, Outcome, Scope
+from models.storage.upgrading import MIGRATIONS
 
 
 async def test_format_1_opens_whole(tmp_path):
@@ -27,3 +28,7 @@ async def test_format_1_opens_whole(tmp_path):
         assert [await brain.learn(message) for message in refused.values()] == list(refused)
         erased = Message("mine", 1, author="old name", fingerprint=9, origin=Origin.FILE)
         assert await brain.learn(erased) is Outcome.ERASED
+
+
+def test_each_migration_has_the_number_of_its_place():
+    assert [int(path.name[:4]) for path in MIGRATIONS] == list(range(1, len(MIGRATIONS) + 1))
