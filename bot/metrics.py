@@ -90,12 +90,12 @@ class Metrics:
             *figures,
             _gauge("gateway_latency_seconds", "Of the last heartbeats.", latency),
             _gauge("servers", "Servers that the bot is in.", len(bot.guilds)),
-            _gauge("backfills", "Backfills under way.", len(backfills._running)),
-            _gauge("catch_ups", "Servers being caught up on.", len(catch_up._rounds)),
-            _gauge("rechecks", "Servers being rechecked.", len(catch_up._rechecker)),
+            _gauge("backfills", "Backfills under way.", len(backfills.running)),
+            _gauge("catch_ups", "Servers being caught up on.", len(catch_up.rounds)),
+            _gauge("rechecks", "Servers being rechecked.", len(catch_up.rechecker)),
             _gauge("erasures_pending", "Erasures that the database has yet to take.", len(bot.brain.pending)),
             _gauge("messages_waiting", "Messages that are yet to be stored.", bot.brain.writer.waiting),
-            CounterMetricFamily("babblebot_messages_learned", "Heard and learned.", listener._learned),
+            CounterMetricFamily("babblebot_messages_learned", "Heard and learned.", listener.learned),
         ]
 
     def _is_gateway_up(self) -> bool:

@@ -36,13 +36,13 @@ class BackfillRunner(commands.Cog):
     def __init__(self, bot: Babblebot) -> None:
         self.bot = bot
         # By server and target.
-        self._running: dict[tuple[int, int], tuple[Backfiller, asyncio.Task[None]]] = {}
+        self.running: dict[tuple[int, int], tuple[Backfiller, asyncio.Task[None]]] = {}
         self._turns = Turns(at_once=PAGES_AT_ONCE, most_waiting=sys.maxsize)
         self._changing: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def cog_unload(self) -> None:
         """Stops the tasks, and saves how far they got."""
-        running = list(self._running.values())
+        running = list(self.running.values())
         await retries.cancel(task for _, task in running)
         with suppress(StorageError):
             for backfiller, _ in running:
@@ -50,7 +50,7 @@ class BackfillRunner(commands.Cog):
 
     def status(self) -> str:
         """Returns this cog's part of the status line in the log."""
-        return counted(len(self._running), "backfill")
+        return counted(len(self.running), "backfill")
 
     async def begin(
         self,
@@ -73,7 +73,7 @@ class BackfillRunner(commands.Cog):
         job = Backfill(here.guild.id, channel.id if channel else SERVER_WIDE, asked, most, channels, here.id)
         backfiller = Backfiller(self.bot, job, self._turns, here)
         async with self._changing[job.server]:
-            if (job.server, job.target) in self._running:
+            if (job.server, job.target) in self.running:
                 raise BabbleError("That backfill is already running. `backfill stop` ends it.")
             await self.bot.settings.change(job.server, BACKFILLED.to(True))
             await backfiller.save()
@@ -118,7 +118,7 @@ class BackfillRunner(commands.Cog):
     async def _resume(self, server: int) -> None:
         async with self._changing[server]:
             for target, saved in (await self.bot.jobs.in_server(BACKFILL, server)).items():
-                if (server, target) not in self._running:
+                if (server, target) not in self.running:
                     log.info("Resuming a backfill in server %d.", server)
                     self._launch(Backfiller(self.bot, Backfill.from_saved(saved), self._turns))
 
@@ -126,7 +126,7 @@ class BackfillRunner(commands.Cog):
         """Ends all of a server's backfills. What they learned stays."""
         await self._resume(server)  # One that is saved but not yet resumed must end too.
         async with self._changing[server]:
-            running = [value for (owner, _), value in self._running.items() if owner == server]
+            running = [value for (owner, _), value in self.running.items() if owner == server]
             await retries.cancel(task for _, task in running)
             for backfiller, _ in running:
                 await backfiller.discard()
@@ -134,8 +134,8 @@ class BackfillRunner(commands.Cog):
 
     def _launch(self, backfiller: Backfiller) -> None:
         key, task = (backfiller.job.server, backfiller.job.target), asyncio.create_task(self._run(backfiller))
-        self._running[key] = backfiller, task
-        task.add_done_callback(lambda _: self._running.pop(key))
+        self.running[key] = backfiller, task
+        task.add_done_callback(lambda _: self.running.pop(key))
 
     async def _run(self, backfiller: Backfiller) -> None:
         job = backfiller.job

@@ -31,9 +31,9 @@ class CatchUp(commands.Cog):
     def __init__(self, bot: Babblebot) -> None:
         self.bot = bot
         self._behind: set[int] = set()  # Servers that need a round which has yet to begin.
-        self._rounds: dict[int, asyncio.Task[None]] = {}
+        self.rounds: dict[int, asyncio.Task[None]] = {}
         self._turns = asyncio.Semaphore(SERVERS_AT_ONCE)
-        self._rechecker = Rechecker(bot)
+        self.rechecker = Rechecker(bot)
         self._newest: dict[int, int] = {}  # The last message in each server since its progress was saved.
 
     async def cog_load(self) -> None:
@@ -43,12 +43,12 @@ class CatchUp(commands.Cog):
     async def cog_unload(self) -> None:
         """Stops all catching up and rechecking."""
         self.save_progress.cancel()
-        await retries.cancel(self._rounds.values())
-        await self._rechecker.close()
+        await retries.cancel(self.rounds.values())
+        await self.rechecker.close()
 
     def status(self) -> str:
         """Returns this cog's part of the status line in the log."""
-        return f"{len(self._rounds):,} catching up, {len(self._rechecker):,} being rechecked"
+        return f"{len(self.rounds):,} catching up, {len(self.rechecker):,} being rechecked"
 
     @commands.Cog.listener()
     async def on_shard_connect(self, shard_id: int) -> None:
@@ -58,7 +58,7 @@ class CatchUp(commands.Cog):
     @commands.Cog.listener()
     async def on_shard_ready(self, _shard_id: int) -> None:
         """Starts catching up on the servers that are behind."""
-        for server in self._behind - self._rounds.keys():
+        for server in self._behind - self.rounds.keys():
             self._start(server)
 
     @commands.Cog.listener()
@@ -85,24 +85,24 @@ class CatchUp(commands.Cog):
     ) -> None:
         """Rechecks if the bot can read a channel again: it was told of no deletions meanwhile."""
         if missing_permission(before) and not missing_permission(after):
-            self._rechecker.request(after.guild.id, {})
+            self.rechecker.request(after.guild.id, {})
 
     @commands.Cog.listener()
     async def on_member_update(self, before: discord.Member, after: discord.Member) -> None:
         """Rechecks if the bot's own roles changed, since they decide what it can view."""
         if after == after.guild.me and before.roles != after.roles:
-            self._rechecker.request(after.guild.id, {})
+            self.rechecker.request(after.guild.id, {})
 
     @commands.Cog.listener()
     async def on_guild_role_update(self, before: discord.Role, after: discord.Role) -> None:
         """Rechecks if one of the bot's roles gained a permission."""
         if after in after.guild.me.roles and not after.permissions <= before.permissions:
-            self._rechecker.request(after.guild.id, {})
+            self.rechecker.request(after.guild.id, {})
 
     @commands.Cog.listener()
     async def on_guild_role_delete(self, role: discord.Role) -> None:
         """Rechecks, since the bot may be able to view more without the role."""
-        self._rechecker.request(role.guild.id, {})
+        self.rechecker.request(role.guild.id, {})
 
     @commands.Cog.listener()
     async def on_message(self, message: discord.Message) -> None:
@@ -113,18 +113,18 @@ class CatchUp(commands.Cog):
     @tasks.loop(minutes=MINUTES_BETWEEN_SAVES)
     async def save_progress(self) -> None:
         """Stores the time up to which nothing was missed, for each server that is not behind."""
-        self._rechecker.repeat_incomplete()
+        self.rechecker.repeat_incomplete()
         with suppress(StorageError):  # Old progress costs only some reading.
             for server in list(self._newest):
                 is_listening = listening.listens_anywhere(await self.bot.settings.of(server))
                 caught_up_until = time_of(self._newest.pop(server)) - MARGIN_MS
-                if is_listening and server not in self._behind and server not in self._rounds:
+                if is_listening and server not in self._behind and server not in self.rounds:
                     await self.bot.jobs.save(CAUGHT_UP_UNTIL, server, caught_up_until)
 
     def _start(self, server: int) -> None:
         self._behind.add(server)
-        if server not in self._rounds:
-            self._rounds[server] = asyncio.create_task(self._run(server))
+        if server not in self.rounds:
+            self.rounds[server] = asyncio.create_task(self._run(server))
 
     async def _run(self, server: int) -> None:
         try:
@@ -137,7 +137,7 @@ class CatchUp(commands.Cog):
         except Exception:
             log.exception("Catching up on server %d failed with a bug.", server)
         finally:
-            del self._rounds[server]
+            del self.rounds[server]
 
     async def _round(self, server: int) -> None:
         async with self._turns:
@@ -148,9 +148,9 @@ class CatchUp(commands.Cog):
                     await catch_up(self.bot, guild, checked)
                 except Exception:
                     self._behind.add(server)
-                    self._rechecker.request(server, checked)  # Deletions must not wait for a full disk.
+                    self.rechecker.request(server, checked)  # Deletions must not wait for a full disk.
                     raise
-                self._rechecker.request(server, checked)
+                self.rechecker.request(server, checked)
 
     def _available(self, server: int) -> discord.Guild | None:
         guild = self.bot.get_guild(server)

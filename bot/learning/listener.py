@@ -16,12 +16,12 @@ class Listener(commands.Cog):
 
     def __init__(self, bot: Babblebot) -> None:
         self.bot = bot
-        self._learned = 0
+        self.learned = 0
 
     def status(self) -> str:
         """Returns this cog's part of the status line in the log."""
         waiting = self.bot.brain.writer.waiting
-        return f"{counted(self._learned, 'message')} heard and learned, {waiting:,} waiting"
+        return f"{counted(self.learned, 'message')} heard and learned, {waiting:,} waiting"
 
     @commands.Cog.listener()
     async def on_message(self, message: discord.Message) -> None:
@@ -39,7 +39,7 @@ class Listener(commands.Cog):
     async def _learn(self, message: discord.Message) -> None:
         version = await current_version(self.bot, message)
         if version and is_ordinary(version) and await self.bot.brain.learn(version) is Outcome.LEARNED:
-            self._learned += 1
+            self.learned += 1
 
 
 async def setup(bot: Babblebot) -> None:

@@ -73,7 +73,7 @@ async def test_the_log_has_the_invite_link_and_the_database_but_no_text_or_token
         scene.discord.fail("POST /channels/.*/messages", 403)
         scene.say("!babble otter")
         await bot.logged("403")
-    assert f"client_id={scene.discord.bot.id}&scope=bot&permissions=274878008320" in bot.output
+    assert f"client_id={scene.discord.bot.id}&scope=bot&permissions=274878024704" in bot.output
     assert str(scene.db) in bot.output
     assert not re.search(f"otter|{scene.discord.token}|voice", bot.output)
     assert all(re.match(r"\d{4}-\d\d-\d\d \S+ [A-Z]+ +\S", line) for line in bot.output.splitlines())
