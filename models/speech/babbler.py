@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from random import Random
 
 from models.chain.index import Stored
-from models.chain.lines import Line, ends_unspaced, lines_of, spaced, within_limit
+from models.chain.lines import FULL_STOPS, Line, ends_unspaced, lines_of, spaced, within_limit
 from models.chain.walks import MOST_STEPS, OutOfSteps, Walker
 from models.errors import NeverSaid, NothingLearned
 from models.memo import Memo
@@ -19,12 +19,13 @@ from models.speech.style import Style
 from models.storage.corpus import Corpus
 from models.text.cleaning import has_link_or_mention, words_in
 from models.text.marks import presentable
+from models.text.smileys import smiley_places
 from models.text.words import as_written, is_form_of
 
 TRIES = 50  # Of a plain walk, to get one that can be said.
 TRIES_TO_FIT = 8  # Sayable walks to choose among. More meet the constraints more often, and take longer.
 
-_ENDINGS = tuple(".!?…。！？")
+_ENDINGS = tuple(f".!?…{FULL_STOPS}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -247,6 +248,8 @@ def _paragraph(sentences: Sequence[str]) -> str:
 
 
 def _finished(sentence: str) -> str:
+    if sentence.endswith(("(", ")")) and len(sentence) - 1 in smiley_places(sentence):
+        return sentence
     if sentence.rstrip("\"'”’»«」』)*_").endswith(_ENDINGS):
         return sentence
     sentence = sentence.rstrip(",;:-—，、；：")

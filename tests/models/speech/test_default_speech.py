@@ -202,3 +202,9 @@ async def test_a_babble_can_tell_that_one_of_its_messages_was_erased(stored, rng
     assert await stored.pending.spares(0, said.message_ids)
     await stored.delete(0, [1 << 30])
     assert not await stored.pending.spares(0, said.message_ids)
+
+
+@pytest.mark.parametrize("line", ["वह आज घर गया।", "Привет всем вам тут)))"])
+async def test_a_paragraph_adds_no_full_stop_after_another_scripts_or_a_smiley(stored, line):
+    await stored.learn(line)
+    assert (await stored.babble(sentences=1)).text == line
