@@ -89,7 +89,7 @@ class Babblebot(commands.AutoShardedBot):
         if not is_from_a_person(message):
             return
         ctx: Context = await self.get_context(message)
-        if not ctx.command and (meant := _command_meant(ctx)):
+        if meant := _command_meant(ctx):
             ctx.view = StringView(meant)
             ctx.invoked_with = ctx.view.get_word()
             ctx.command = self.all_commands[ctx.invoked_with]
@@ -117,11 +117,13 @@ class Babblebot(commands.AutoShardedBot):
 
 def _command_meant(ctx: Context) -> str | None:
     """The command line that a message asks for in other words, such as "forget me"."""
-    if ctx.prefix:
-        return phrasings.meant_after_prefix(ctx.message.content.removeprefix(ctx.prefix))
-    if ctx.guild is None or is_addressed(ctx.message):
-        return phrasings.meant_by_prompt(prompt_of(ctx.message))
-    return None
+    meant = ctx.prefix and phrasings.meant_after_prefix(ctx.message.content.removeprefix(ctx.prefix))
+    if not (meant or ctx.command) and (ctx.guild is None or is_addressed(ctx.message)):
+        prompt = prompt_of(ctx.message)
+        return phrasings.meant_by_prompt(prompt) or phrasings.meant_by_prompt(
+            prompt.removeprefix(ctx.display_prefix)
+        )
+    return meant or None
 
 
 def _modules_in(*packages: str) -> Iterator[ModuleType]:

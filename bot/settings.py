@@ -153,6 +153,8 @@ LEARN_IS_FOR_ADMINS = ServerSetting("learn_is_for_admins", bool, default=False)
 FILTER_SLURS = ServerSetting("filter_slurs", bool, default=True)
 # Whether the bot has said hello.
 GREETED = ServerSetting("greeted", bool, default=False)
+# The bot's nicknames, each after the time until which it had it. See `bot.learning.nicknames`.
+NICKNAMES = ServerSetting("nicknames", list[str], default=[])
 # Whether a backfill was ever started, which `setup` shows.
 BACKFILLED = ServerSetting("backfilled", bool, default=False)
 # Whether links from the GIF picker are learned and said.

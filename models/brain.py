@@ -263,9 +263,10 @@ class Brain:
 
     # Counting
 
-    async def size(self, scope: Scope = EVERYTHING_LOCAL) -> int:
-        """How many messages a scope holds."""
-        return (await self._corpus(scope)).size
+    async def size(self, scope: Scope = EVERYTHING_LOCAL, *, gifs: bool = True) -> int:
+        """How many messages a scope holds, with or without its GIFs."""
+        corpus = await self._corpus(scope)
+        return corpus.size if gifs else max(corpus.size - await corpus.count_gifs(), 0)
 
     async def stats(self, scope: Scope = EVERYTHING_LOCAL, *, most: int | None = None) -> Stats:
         """Counts the words of a whole scope, or with `most` of an even sample of about that many messages."""

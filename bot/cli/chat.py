@@ -12,7 +12,7 @@ from bot.cli import common
 from bot.cli.scene import script
 from bot.cli.speak import one_line
 from bot.framework.wording import counted, listed
-from bot.speaking.names import take_names, topic_of, with_implied_names
+from bot.speaking.names import take_all_names, take_names, topic_of, with_implied_names
 from bot.speaking.phrasings import meant_after_prefix
 from bot.speaking.requests import TypedRequest, parse_request
 from models import BabbleError, Brain, Erasure, Names, NothingLearned, Outcome, Request, Scope, Speaker
@@ -109,13 +109,13 @@ class Conversation:
             )
         return await common.speech_scope(self.brain, self.server, channel)
 
-    async def _sources(self, typed: TypedRequest) -> tuple[Scope, str]:
+    async def _sources(self, typed: TypedRequest, *, is_cast: bool = False) -> tuple[Scope, str]:
         """The text that a request asks for, and its topic. An unknown name raises NothingLearned."""
         channel = None if typed.whole_server else self.channel
         scope = await self._scope(next(iter(typed.channels), channel))
         names = Names(self.brain.directory, scope)
-        typed = await with_implied_names(names, typed)
-        named, leftover = await take_names(names, typed.names)
+        typed, take = await with_implied_names(names, typed), take_all_names if is_cast else take_names
+        named, leftover = await take(names, typed.names)
         if typed.names and not named:
             raise NothingLearned(
                 await common.why_empty(self.brain, replace(scope, authors=[" ".join(typed.names)]))
@@ -142,7 +142,7 @@ class Conversation:
         return "\n".join(_label(scope) + one_line(said) for said in babbles)
 
     async def _scene(self, text: str) -> str:
-        return await script(self.brain, *await self._sources(_naming(text)), self.rng)
+        return await script(self.brain, *await self._sources(_naming(text), is_cast=True), self.rng)
 
     async def _persona(self, text: str) -> str:
         if text.lower() == "off":

@@ -87,7 +87,7 @@ class Babbling(commands.Cog):
         except Exception as error:  # Only the Context can make a refusal private after a public defer.
             await errors.report(ctx, error)
 
-    async def say(self, ctx: Context, typed: TypedRequest) -> None:
+    async def say(self, ctx: Context, typed: TypedRequest, preface: str = "") -> None:
         """Posts what a request asks for, with a button that asks for the same again."""
         await ctx.bot.gate.require_unhushed(ctx)
         await ctx.defer()
@@ -100,7 +100,7 @@ class Babbling(commands.Cog):
         babbles = await turns.run(ctx.server.id, partial(_answers, ctx.bot.brain, request))
         authors = list(sources.names)  # So that "me" stays whoever typed it.
         again = Again(self, replace(typed, authors=authors, names=[], words=sources.words.split()))
-        heading = _heading(sources, request.words, babbles)
+        heading = (preface + _heading(sources, request.words, babbles)).strip()
         again.message = await ctx.bot.gate.speak(ctx, babbles, heading=heading, authors=authors, view=again)
 
 
@@ -115,7 +115,9 @@ class Again(Buttons):
     @discord.ui.button(label="Again")
     async def again(self, press: discord.Interaction, _: discord.ui.Button[Self]) -> None:
         """Makes the same request, as whoever pressed."""
-        await self._cog.say(await fresh_request(press), self._typed)
+        self.keep_deadline(press, AGAIN_SECONDS)
+        # Discord does not show who pressed, and a moderator may need to know.
+        await self._cog.say(await fresh_request(press), self._typed, f"-# Again, for {press.user.mention}\n")
 
 
 async def _answers(brain: Brain, request: Request) -> list[Babble]:

@@ -6,7 +6,7 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.client import Babblebot
-from bot.commands.targets import find_channel
+from bot.commands.targets import UnknownChannel, place_named
 from bot.framework.channels import ChannelOrThread
 from bot.framework.checks import admin_only
 from bot.framework.context import Context, command
@@ -48,12 +48,11 @@ class BackfillCommand(commands.Cog):
 
 async def _chosen(ctx: Context, where: str) -> ChannelOrThread | None:
     """The channel that is meant, or None for every listened one."""
-    if where.lower() == "server":
-        return None
-    channel = await find_channel(ctx, where) if where else ctx.here
-    if channel is None:
-        raise commands.BadArgument
-    return parent_if_public_thread(channel)
+    try:
+        channel = await place_named(ctx, where)
+    except UnknownChannel:  # It is as likely a mistyped number.
+        raise commands.BadArgument from None
+    return channel and parent_if_public_thread(channel)
 
 
 async def setup(bot: Babblebot) -> None:

@@ -14,7 +14,7 @@ from bot.settings import PERSONA
 from bot.speaking.characters import persona_of
 from bot.speaking.names import topic_of
 from bot.speaking.requests import TypedRequest, parse_request
-from bot.speaking.sources import resolve_sources, suggest_names, with_names_resolved
+from bot.speaking.sources import resolve_sources, suggest_names, with_names_resolved, with_styles_resolved
 from models import BadInput, NothingLearned, scene
 
 
@@ -33,7 +33,7 @@ class Characters(commands.Cog):
     ) -> None:
         """Admins: choose who answers mentions and chatter in this channel"""
         await ctx.defer()
-        if who.lower() == "off" and not (member or voice):
+        if who.lower() in ("off", "none", "clear") and not (member or voice):
             await _set_persona(ctx, [])
         elif who or member or voice:
             request = parse_request(who, ctx.author.id).plus(member.id if member else None, None, voice)
@@ -62,8 +62,10 @@ class Characters(commands.Cog):
             raise commands.UserInputError
         await ctx.bot.gate.require_unhushed(ctx)
         await ctx.defer()
-        if len(request.authors) < 2:  # Two mentions are a cast already, and the words after them a topic.
+        if len(request.authors) < 2:
             request = await with_names_resolved(ctx, request, channels_too=False)
+        else:  # Two are a cast already, so a lone word after them is a topic.
+            request = await with_styles_resolved(ctx, request)
         if not request.is_imitation:
             request = replace(request, names=request.words, words=[])  # To be refused as an unknown name.
         sources = await resolve_sources(ctx, request)

@@ -8,7 +8,7 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.client import Babblebot
-from bot.commands.targets import EVERYWHERE, require_channel
+from bot.commands.targets import place_named
 from bot.framework.arguments import parse_percent
 from bot.framework.channels import Location, location_of
 from bot.framework.checks import admin_only
@@ -48,9 +48,10 @@ class Chatter(commands.Cog):
         found = _CHANCE.search(typed)
         chance, where = found[0].lower() if found else "", _CHANCE.sub("", typed, count=1).strip()
         await ctx.defer()
-        location = None
-        if where.lower() not in EVERYWHERE:
-            location = location_of(await require_channel(ctx, where)) if where else ctx.location
+        if where.lower() in ("show", "status"):
+            where = ""
+        channel = await place_named(ctx, where)
+        location = location_of(channel) if channel else None
         settings = await ctx.settings()
         percent = percent_in(settings, location)
         if chance or where:

@@ -28,26 +28,24 @@ from models.text import printable
 VOTING_SECONDS = 30  # More lets more people vote, and slows the game.
 NEXT_SECONDS = 600  # How long `Next` stays. A slash command's post can be edited for 15 minutes only.
 WINNERS_NAMED = 10  # More credits more people, in a longer post.
-ASKS_FOR_SCORES = ("scores", "score", "scoreboard", "leaderboard", "top")
+ASKS_FOR_SCORES = ("scores", "score", "scoreboard", "leaderboard", "top", "stats")
 
 
 class Ballot(Buttons):
     """A button for each suspect, and the votes cast with them."""
 
-    def __init__(self, labels: list[str], answer: int, opened_at: int) -> None:
+    def __init__(self, labels: list[str], answer: int) -> None:
         super().__init__(timeout=VOTING_SECONDS)
         self.votes: list[Vote] = []
         self.voters: dict[int, str] = {}  # Their names, by id.
         self._answer = answer
-        self.opened_at = opened_at
         for choice, label in enumerate(labels):
             button: discord.ui.Button[Ballot] = discord.ui.Button(label=label)
             button.callback = partial(self._vote, choice)  # type: ignore[method-assign]
             self.add_item(button)
 
     async def _vote(self, choice: int, press: discord.Interaction[Babblebot]) -> None:
-        # Each press winds a view's timer back, so that a game could be kept open for ever.
-        self.timeout = max(VOTING_SECONDS - (time_of(press.id) - self.opened_at) / 1000, 0.1)
+        self.keep_deadline(press, VOTING_SECONDS)
         if ignoring.is_ignored(await press.client.settings.of(press.guild_id or 0), press.user):
             answer = ignoring.NOTICE
         elif press.user.id in self.voters:
@@ -78,6 +76,7 @@ class AfterGame(Buttons):
     @discord.ui.button(label="Scores")
     async def scores(self, press: discord.Interaction, _: discord.ui.Button[Self]) -> None:
         """Posts the scoreboard."""
+        self.keep_deadline(press, NEXT_SECONDS)
         ctx = await fresh_request(press)
         await ctx.defer()
         await show_scores(ctx)
@@ -130,11 +129,11 @@ class Guess(commands.Cog):
         imitated = replace(scope, authors=[suspects[answer].id])
         babble = await self._turns.run(server, lambda: brain.babble(imitated))
 
-        ballot = Ballot(_labels(suspects, await brain.blocker(server)), answer, ctx.moment)
+        ballot = Ballot(_labels(suspects, await brain.blocker(server)), answer)
         heading = f"Who am I imitating? You have {VOTING_SECONDS} seconds."
         # Until the reveal, `why` would give the answer away.
         post = await gate.speak(ctx, [replace(babble, sources=())], heading=heading, view=ballot)
-        ballot.message, ballot.opened_at = post, time_of(post.id)
+        ballot.message = post
         await ballot.wait()
 
         settings = await ctx.settings()

@@ -7,7 +7,7 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.client import Babblebot
-from bot.commands.targets import EVERYWHERE, find_channel
+from bot.commands.targets import UnknownChannel, place_named
 from bot.framework import audit
 from bot.framework.arguments import CHANNEL_MENTION, DURATION, parse_duration_ms
 from bot.framework.channels import ChannelOrThread
@@ -52,21 +52,22 @@ class Hush(commands.Cog):
 async def _take_target(ctx: Context, text: str) -> tuple[int, str]:
     """The channel that the text names, or SERVER_WIDE, or else this one, and the time that is left of it."""
     time = _TIME.search(text)
-    where = " ".join(_TIME.sub(" ", text, count=1).split()).removeprefix("in ")
+    where = _TIME.sub(" ", text, count=1).strip()
     when = time[0].lower().removeprefix("for ").strip() if time else ""
-    if where.lower() in EVERYWHERE:
-        return SERVER_WIDE, when
-    if where.lower() in ("", "here"):
-        return ctx.channel.id, when
     mention = CHANNEL_MENTION.fullmatch(where)  # A mention gives no name away, so it may be of any channel.
-    channel = ctx.server.get_channel_or_thread(int(mention[1])) if mention else await find_channel(ctx, where)
-    if isinstance(channel, _SPOKEN_IN):
-        return channel.id, when
-    if mention:
+    try:
+        channel = (
+            ctx.server.get_channel_or_thread(int(mention[1])) if mention else await place_named(ctx, where)
+        )
+    except UnknownChannel:
+        raise BadInput(
+            "Give a length of time such as `30m`, `2h` or `1d`, and for elsewhere a #channel or `all`."
+        ) from None
+    if channel is None and not mention:
+        return SERVER_WIDE, when
+    if not isinstance(channel, _SPOKEN_IN):
         raise BadInput("That is not a channel that I could speak in here.")
-    raise BadInput(
-        "Give a length of time such as `30m`, `2h` or `1d`, and for elsewhere a #channel or `all`."
-    )
+    return channel.id, when
 
 
 async def setup(bot: Babblebot) -> None:

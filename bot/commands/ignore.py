@@ -12,13 +12,17 @@ from bot.client import Babblebot
 from bot.commands.reset import count_visible, erase
 from bot.commands.targets import find_member
 from bot.framework import audit, ignoring
+from bot.framework.arguments import DISCORD_ID, MEMBER_MENTION
 from bot.framework.checks import Rank, moderators_and_admins, rank_of
 from bot.framework.context import Context, command
 from bot.framework.views import CallersButtons
 from bot.framework.wording import counted
+from bot.speaking.sources import current_member
 from models import BadInput, Erasure, time_of
+from models.text import fold
 
 MOST_LISTED = 75  # As many mentions as fit in one post.
+MOST_LOOKED_UP = 20  # Of the ignored, for a name. Each is a request to Discord.
 WHO = "The name or id of a member who left"
 
 
@@ -59,7 +63,7 @@ class Ignore(commands.Cog):
     async def unignore(self, ctx: Context, *, who: str = "", member: discord.User | None = None) -> None:
         """Moderators: learn from a member and answer them again"""
         await ctx.defer(ephemeral=True)
-        member_id = await _chosen(ctx, who, member)
+        member_id = await _ignored_called(ctx, who) or await _chosen(ctx, who, member)
         if await self._switch(ctx, member_id, ignored=False):
             answer = f"I'm no longer ignoring <@{member_id}>. What they said meanwhile stays unlearned."
         else:
@@ -104,6 +108,16 @@ async def _chosen(ctx: Context, who: str, member: discord.User | None) -> int:
     if member_id is None:
         raise commands.UserInputError
     return member_id
+
+
+async def _ignored_called(ctx: Context, name: str) -> int | None:
+    """An ignored member with this name, which is stored no longer if their words were erased."""
+    if name and not (MEMBER_MENTION.fullmatch(name) or DISCORD_ID.fullmatch(name)):
+        for member_id in ignoring.ignored_members(await ctx.settings())[-MOST_LOOKED_UP:]:
+            member = await current_member(ctx, member_id)
+            if member and fold(name.removeprefix("@")) in (fold(member.name), fold(member.display_name)):
+                return member_id
+    return None
 
 
 async def _require_ordinary_member(server: discord.Guild, member_id: int) -> None:

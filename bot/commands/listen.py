@@ -7,7 +7,7 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.client import Babblebot
-from bot.commands.targets import EVERYWHERE, require_channel
+from bot.commands.targets import place_named
 from bot.framework.channels import ChannelOrThread
 from bot.framework.checks import Rank, admin_only
 from bot.framework.context import Context, group, permissions_in, subcommand
@@ -16,6 +16,7 @@ from bot.learning import listening
 from bot.learning.backfill import DEFAULT_MESSAGES
 from bot.learning.backfill_runner import runner_of
 from bot.learning.readable import parent_if_public_thread, require_joined
+from bot.settings import GIFS
 
 OFFER_SECONDS = 600  # More gives admins longer, and keeps the button in memory longer.
 WHERE = "A #channel, or all. This channel if left out"
@@ -88,10 +89,11 @@ async def _switch_on(ctx: Context, where: str) -> None:
     await ctx.bot.settings.change(
         ctx.server.id, *listening.switched_on(await ctx.settings(), channel, ctx.moment)
     )
+    links = "links other than GIFs" if GIFS.get(await ctx.settings()) else "links"
     offer = BackfillOffer(ctx, channel)
     offer.message = await ctx.answer(
         f"Listening in {_described(channel)}. From now on I store the text of members' messages there, "
-        "with who said it and when, but no links, code, spoilers or mentions. "
+        f"with who said it and when, but no {links}, code, spoilers or mentions. "
         f"Deleting a message unlearns it, and anyone can opt out with `{ctx.display_prefix}forgetme`.\n"
         "Nothing older is learned unless you press Backfill, "
         f"which reads the last {DEFAULT_MESSAGES:,} messages{'' if channel else ' of each channel'}.",
@@ -112,11 +114,8 @@ async def _switch_off(ctx: Context, where: str) -> None:
 
 async def _chosen(ctx: Context, where: str) -> ChannelOrThread | None:
     """The channel that is meant, or None for all of them."""
-    if where.lower() in EVERYWHERE:
-        return None
-    return parent_if_public_thread(
-        ctx.here if where.lower() in ("", "here") else await require_channel(ctx, where)
-    )
+    channel = await place_named(ctx, where)
+    return channel and parent_if_public_thread(channel)
 
 
 def _described(channel: ChannelOrThread | None) -> str:

@@ -14,10 +14,12 @@ from bot.speaking.replies import can_reply, post_reply
 from bot.speaking.requests import TypedRequest, mentions_in
 from bot.speaking.sources import with_styles_resolved
 
+_MEMBERS = r"(?:<@!?\d+>(?:[\s,+&]|and\b)*)*"
+_OPENING_MEMBERS = re.compile(_MEMBERS, re.IGNORECASE)
 _STYLE = re.compile(
-    r"""(?:(?:can|could)\s+you\s+|please\s+)?
-        (?:(?P<order>imitate|mimic|(?:talk|speak|babble|say\s+something)\s+like)|like)\s+
-        (?P<members>(?:<@!?\d+>(?:[\s,+&]|and\b)*)*)(?P<rest>.*)""",
+    rf"""(?:(?:hey|hi|please|can\s+you|could\s+you),?\s+){{0,3}}
+         (?:(?P<order>imitate|mimic|(?:talk|speak|babble)\s+like)|(?:say\s+something\s+)?like|as)\s+
+         (?P<members>{_MEMBERS})(?P<rest>.*)""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 
@@ -54,7 +56,11 @@ async def _request_in(ctx: Context, prompt: str) -> TypedRequest:
         return TypedRequest(members, words=rest) if members else plain  # As in "like me some pizza".
     request = await with_styles_resolved(ctx, TypedRequest(words=["like", *rest]))
     if request.authors:
-        return TypedRequest([*members, *request.authors], words=request.words)
+        words = " ".join(request.words)
+        more = _OPENING_MEMBERS.match(words)  # As in "like Pirate and @jake".
+        assert more
+        authors = [*members, *request.authors, *mentions_in(more[0]).authors]
+        return TypedRequest(authors, words=words[more.end() :].split())
     if members:
         return TypedRequest(members, words=rest)
     return TypedRequest(names=rest) if style["order"] else plain  # The first is refused as an unknown name.

@@ -137,6 +137,8 @@ async def _of_messages(ctx: Context, text: str) -> tuple[Erasure, str]:
         members += named_members
     if len(channels) > 1 or len(members) > 1 or 0 in (*channels, *members):
         raise commands.UserInputError
+    if ctx.me.id in members:  # The sample voices are stored under that id.
+        raise BadInput(f"I never learn from myself. `{ctx.display_prefix}reset as NAME` removes a voice.")
     if not text:
         channels = [ctx.channel.id]
 

@@ -13,6 +13,7 @@ from bot.learning.backfill import DEFAULT_MESSAGES
 from bot.learning.backfill_runner import runner_of
 from bot.learning.readable import parent_if_public_thread, require_joined
 from bot.settings import BACKFILLED, GIFS, LISTEN, SERVER_WIDE
+from models import BabbleError
 
 State = tuple[bool, str]  # Whether a step is on or done, and a remark on it.
 
@@ -111,6 +112,10 @@ async def _has_samples(ctx: Context) -> State:
 
 async def _add_samples(ctx: Context, _on: bool) -> None:
     await ctx.bot.slow_work.run(ctx.server.id, lambda: samples.add(ctx.bot.brain, ctx.server.id, ctx.me.id))
+    if refused := await samples.missing(ctx.bot.brain, ctx.server.id):
+        raise BabbleError(
+            f"I couldn't add {listed(refused)}: an erasure or a block here keeps those lines out."
+        )
 
 
 # The names are in the ids of buttons that were posted, so they can never change.

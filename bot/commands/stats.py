@@ -62,7 +62,7 @@ class Statistics(commands.Cog):
         channel: ChannelOrThread | None = None,
     ) -> None:
         """Show the top talkers, emoji and signature words of this channel, a member or a voice"""
-        request = parse_request(of, ctx.author.id)
+        request = parse_request("server" if of.lower() == "all" else of, ctx.author.id)
         request = request.plus(member.id if member else None, channel.id if channel else None, voice)
         await ctx.defer()
         request = await with_names_resolved(ctx, request)

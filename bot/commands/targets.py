@@ -1,15 +1,41 @@
 """Finding the channel or member that a moderator has named, without giving a hidden one away."""
 
+import re
+
 import discord
 
 from bot.framework.arguments import CHANNEL_MENTION, DISCORD_ID, MEMBER_MENTION
-from bot.framework.channels import ChannelOrThread, channels_called
+from bot.framework.channels import ChannelOrThread, channels_called, channels_like
 from bot.framework.context import Context, permissions_in
 from bot.learning.readable import is_shut_out
 from bot.speaking.audience import counted_in
 from models import BadInput, Kind, Names
 
-EVERYWHERE = ("all", "everywhere", "server")  # What people type for every channel.
+_EVERYWHERE = ("all", "everywhere", "server", "all channels", "every channel")
+_HERE = ("", "here", "this channel")
+_PREPOSITION = re.compile(r"\A(?:in|to|for|from) ", re.IGNORECASE)
+
+
+class UnknownChannel(BadInput):
+    """The refusal of a name or mention that stands for no channel that the caller can see."""
+
+    def __init__(self) -> None:
+        super().__init__("I don't know that channel. Type # and pick one from the list.")
+
+
+async def place_named(ctx: Context, typed: str) -> ChannelOrThread | None:
+    """The channel that is meant, which is this one if none is typed, or None for all of them.
+
+    Raises UnknownChannel if the caller can see no such channel.
+    """
+    where = _PREPOSITION.sub("", " ".join(typed.split()))
+    if where.lower() in _EVERYWHERE:
+        return None
+    if where.lower() in _HERE:
+        return ctx.here
+    if channel := await find_channel(ctx, where):
+        return channel
+    raise UnknownChannel
 
 
 async def find_channel(ctx: Context, typed: str) -> ChannelOrThread | None:
@@ -19,10 +45,11 @@ async def find_channel(ctx: Context, typed: str) -> ChannelOrThread | None:
     """
     mention = CHANNEL_MENTION.fullmatch(typed)
     if mention or DISCORD_ID.fullmatch(typed):
-        found = list(filter(None, [ctx.server.get_channel_or_thread(int(mention[1] if mention else typed))]))
+        found: list[ChannelOrThread] = list(
+            filter(None, [ctx.server.get_channel_or_thread(int(mention[1] if mention else typed))])
+        )
     else:
-        candidates = [*ctx.server.channels, *ctx.server.threads]
-        found = [one for one in candidates if channels_called(typed, [one])]
+        found = channels_like(typed, [*ctx.server.channels, *ctx.server.threads])
     # Whoever cannot see a channel must not learn, by guessing, what it is called.
     seen = [channel for channel in found if await _can_see(ctx, channel)]
     channels: list[ChannelOrThread] = [
@@ -35,13 +62,6 @@ async def find_channel(ctx: Context, typed: str) -> ChannelOrThread | None:
     if len(channels) > 1:
         raise BadInput("Several channels have that name. Type # and pick one from the list.")
     return next(iter(channels), None)
-
-
-async def require_channel(ctx: Context, typed: str) -> ChannelOrThread:
-    """As `find_channel`, and raises BadInput if there is none."""
-    if channel := await find_channel(ctx, typed):
-        return channel
-    raise BadInput("I don't know that channel. Type # and pick one from the list.")
 
 
 async def find_member(ctx: Context, typed: str) -> int | None:

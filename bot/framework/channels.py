@@ -41,10 +41,18 @@ def _name_of(channel: ChannelOrThread | None) -> str | None:
 
 def channels_called(typed: str, channels: Iterable[ChannelOrThread]) -> list[ChannelOrThread]:
     """The channels with a name. Failing that, those that have it inside decoration, as "💬｜vent" does."""
-    wanted = fold(typed).removeprefix("#")
-    named = [(channel, fold(channel.name)) for channel in channels if channel.name != HIDDEN_NAME]
-    exact = [channel for channel, name in named if name == wanted]
-    return exact or [channel for channel, name in named if _WORD.findall(name) == _WORD.findall(wanted) != []]
+    alike = channels_like(typed, channels)
+    return [channel for channel in alike if fold(channel.name) == fold(typed).removeprefix("#")] or alike
+
+
+def channels_like(typed: str, channels: Iterable[ChannelOrThread]) -> list[ChannelOrThread]:
+    """The channels whose names have just the typed words, whatever stands around or between them."""
+
+    def words_of(name: str) -> list[str]:
+        return _WORD.findall(fold(name)) or [name.removeprefix("#")]
+
+    wanted = words_of(typed)
+    return [one for one in channels if one.name != HIDDEN_NAME and words_of(one.name) == wanted]
 
 
 def parent_id_of(channel: ChannelOrThread) -> int | None:

@@ -26,7 +26,14 @@ class Buttons(discord.ui.View):
         """Takes the buttons off the message."""
         if self.message:
             with errors.best_effort("Taking buttons away"):
-                await self.message.edit(view=None)
+                # Unless told otherwise, an edit would bring a message's link previews back.
+                options: dict[str, Any] = {"suppress": True} if type(self.message) is discord.Message else {}
+                await self.message.edit(view=None, **options)
+
+    def keep_deadline(self, press: discord.Interaction, seconds: float) -> None:
+        """Ends the buttons so long after they were posted. Each press would otherwise wind the timer back."""
+        if press.message:
+            self.timeout = max(seconds - (time_of(press.id) - time_of(press.message.id)) / 1000, 0.1)
 
 
 class CallersButtons(Buttons):

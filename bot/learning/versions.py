@@ -6,9 +6,10 @@ from bot.client import Babblebot
 from bot.framework import ignoring
 from bot.framework.channels import ChannelOrThread
 from bot.learning import listening
+from bot.learning.nicknames import nicknames_at
 from bot.settings import GIFS, ServerSettings
 from bot.speaking.addressing import is_addressed
-from models import Message, Origin
+from models import Message, Origin, time_of
 from models.text import is_gif
 
 
@@ -22,7 +23,8 @@ async def current_version(bot: Babblebot, message: discord.Message) -> Message |
     if lesson is not None and (is_command or await _was_a_lesson(bot, message.channel.guild.id, message.id)):
         text, origin = lesson, Origin.LEARN
     else:
-        text, origin = "" if is_command or is_addressed(message) else message.content, Origin.HEARD
+        is_prompt = is_addressed(message, nicknames_at(settings, time_of(message.id)))
+        text, origin = "" if is_command or is_prompt else message.content, Origin.HEARD
     if _is_ignored(message, settings):
         text = ""
     if origin is Origin.HEARD and is_gif(text) and GIFS.get(settings):

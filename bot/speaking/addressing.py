@@ -1,15 +1,19 @@
 """Whether a message speaks to the bot, and what it says once the address is left out."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 import discord
 
 NAMES_KEPT = 1_000  # Patterns, one for each nickname that the bot goes by. Fewer would compile some again.
-ENDING_CHARS = 60  # A nickname's 32, with room for the marks and emoji after it.
+ENDING_CHARS = 150  # A nickname's 32, with room for the marks and emoji after it.
+
+_GREETING = r"(?:hey|hi|hello|yo|oi|ok|okay|dear),? "
+_DECORATION = r"(?:<a?:\w{1,32}:\d{1,20}>|[:;=]-?[DPpO3]|(?<=\s)xD|[\W_])"  # Marks, emoji and smileys.
 
 
-def is_addressed(message: discord.Message) -> bool:
+def is_addressed(message: discord.Message, other_names: Sequence[str] = ()) -> bool:
     """Whether a message in a server mentions the bot or its role, replies to it, or calls it by name."""
     server, target = message.guild, replied_to(message)
     # `mentioned_in` takes @everyone for a mention, and misses the role.
@@ -17,7 +21,7 @@ def is_addressed(message: discord.Message) -> bool:
         server.me in message.mentions
         or server.self_role in message.role_mentions
         or (target is not None and target.author == server.me)
-        or _without_name(message.content, server.me) != message.content
+        or _without_name(message.content, server.me, other_names) != message.content
     )
 
 
@@ -38,10 +42,10 @@ def replied_to(message: discord.Message) -> discord.Message | None:
     return target if isinstance(target, discord.Message) else None
 
 
-def _without_name(text: str, me: discord.Member) -> str:
-    opening, closing = _name_patterns(me.name, me.display_name)
+def _without_name(text: str, me: discord.Member, other_names: Sequence[str] = ()) -> str:
+    opening, closing = _name_patterns(me.name, me.display_name, *other_names)
     if found := opening.match(text):
-        return text[found.end() :]
+        return text[found.end() :] or found["greeting"] or ""
     found = closing.search(text, max(len(text) - ENDING_CHARS, 0))
     return text[: found.start()].rstrip(" ,") if found else text
 
@@ -49,8 +53,10 @@ def _without_name(text: str, me: discord.Member) -> str:
 @lru_cache(NAMES_KEPT)
 def _name_patterns(*names: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """Find a name as a text's first words and as its last, but not in "babblebot's" or in a link."""
-    name = f"@?(?:{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})"
+    name = f"[*@]{{0,3}}(?:{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})"
     return (
-        re.compile(rf"{name}[,:!?.]{{0,9}}(?:\s|(?<=[,:])(?!/)|\Z)", re.IGNORECASE),
-        re.compile(rf"(?<![^\s,]){name}\W*\Z", re.IGNORECASE),
+        re.compile(
+            rf"(?P<greeting>{_GREETING})?{name}[,:!?.*]{{0,9}}(?:\s|(?<=[,:])(?!/)|\Z)", re.IGNORECASE
+        ),
+        re.compile(rf"(?<![^\s,]){name}{_DECORATION}*+\Z", re.IGNORECASE),
     )

@@ -16,7 +16,7 @@ async def own_scope(ctx: Context, *, may_borrow: bool) -> Scope:
     """
     brain = ctx.bot.brain
     scope = Scope(ctx.server.id, [ctx.location.channel_id])
-    size = await brain.size(scope)
+    size = await brain.size(scope, gifs=False)
     borrows = may_borrow and await _borrows(ctx, size)
     if size and not borrows:
         return scope  # The commonest request needs no proof, as a channel always hears itself.

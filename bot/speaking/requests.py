@@ -16,7 +16,8 @@ _WORD_OPTION = re.compile(rf"(?<!\S)({_WORD_NAMES}):\s*(\S*)", re.IGNORECASE | r
 _TEXT_OPTION = re.compile(
     rf"""(?<!\S)((?a:{_TEXT_NAMES})):\s*(?:["“]([^"”]*)["”]|(.*))""", re.IGNORECASE | re.DOTALL
 )
-_BEFORE_A_MEMBER = re.compile(r"\A\s*(?:like|as)\s+(?=<@)", re.IGNORECASE)
+_BEFORE_A_MEMBER = re.compile(r"\A\s*(?:like|as|about|for|with|between)\s+(?=<@)", re.IGNORECASE)
+_SOURCE_WORD = re.compile(r"(?:me|server|as|and|[+&]|[#@]\S+),?", re.IGNORECASE)
 _MENTION = re.compile(f"{MEMBER_MENTION.pattern}|{CHANNEL_MENTION.pattern}")
 
 
@@ -68,6 +69,8 @@ def parse_request(text: str, caller: int | None) -> TypedRequest:
             return replace(request, names=list(words))
         elif not (word in JOINERS and (request.authors or request.channels)):
             break
+        elif request.authors and len(words) > 1 and not _SOURCE_WORD.fullmatch(words[1]):
+            break  # A name may follow, as in "@mia and Pirate", so the joiner stays to tell of it.
         words.popleft()
     return replace(request, words=list(words))
 

@@ -14,7 +14,7 @@ from bot.framework.turns import Turns
 from bot.framework.wording import escaped, listed
 from bot.settings import NO_IMITATION, ServerSettings
 from bot.speaking.audience import audible_channels
-from bot.speaking.names import take_names, with_implied_names
+from bot.speaking.names import take_all_names, take_names, with_implied_names
 from bot.speaking.own_text import how_to_start, own_scope
 from bot.speaking.requests import TypedRequest
 from models import (
@@ -31,6 +31,7 @@ from models import (
 )
 from models.text import fold, printable
 
+MOST_CHANNEL_NAMES = 10  # In one request. Each is compared with every channel's.
 MAX_CHOICES = 25  # Discord's limit.
 MAX_CHOICE_CHARS = 100  # Discord's limit.
 
@@ -49,9 +50,7 @@ class Sources:
     scope: Scope
     who: str  # Ready to post, as in "**alice** and the voice **Jane Austen**". Empty for everyone.
     words: str  # What the request held besides.
-    names: dict[int | Speaker, str] = field(
-        default_factory=dict
-    )  # Each author's, ready to post, as in "**alice**".
+    names: dict[int | Speaker, str] = field(default_factory=dict)  # Each author's, as in "**alice**".
 
     @property
     def heading(self) -> str:
@@ -76,7 +75,12 @@ async def resolve_sources(ctx: Context, request: TypedRequest, *, may_borrow: bo
     if len(authors) > MAX_AUTHORS:
         raise BadInput(f"I can blend up to {MAX_AUTHORS} people at once.")
 
-    channels = [_channel_among(audible, ctx.server, channel) for channel in request.channels] or audible
+    asked = list(dict.fromkeys(request.channels))
+    if sum(isinstance(channel, str) for channel in asked) > MOST_CHANNEL_NAMES:
+        raise BadInput(
+            f"I can look up {MOST_CHANNEL_NAMES} channels by name. Pick the others from the # list."
+        )
+    channels = [_channel_among(audible, ctx.server, channel) for channel in asked] or audible
     if not (channels or authors):
         raise NothingLearned(await how_to_start(ctx, audible))
 
@@ -87,8 +91,10 @@ async def resolve_sources(ctx: Context, request: TypedRequest, *, may_borrow: bo
         kind, name = await _kind_and_name(ctx, author, is_blocked)
         labels.append(label_of(kind, name, is_blocked))
         names[author] = label_of(Kind.MEMBER, name, is_blocked)
-        if not await brain.size(Scope(server, channels, [author])):
+        if not await brain.size(Scope(server, channels, [author]), gifs=False):
             raise NothingLearned(f"I have nothing from {labels[-1]} that I may use here.")
+    if len(set(names.values())) < len(names):  # Or a voice could pass for the member whose name it has.
+        names = dict(zip(names, labels, strict=True))
     words = " ".join([*leftover, *request.words])
     return Sources(Scope(server, channels, authors), listed(labels), words, names)
 
@@ -100,13 +106,9 @@ async def with_names_resolved(
     if not request.words:
         return request
     audible = await audible_channels(ctx.bot.brain, ctx.here)
-    authors, words = list(request.authors), request.words
     async with _looking_up.turn(ctx.server.id):
-        while words and len(authors) <= MAX_AUTHORS:
-            named, words = await take_names(_names_in(ctx, audible), words)
-            if not named:
-                break
-            authors += named
+        named, words = await take_all_names(_names_in(ctx, audible), request.words)
+    authors = [*request.authors, *named]
     channels = channels_called(" ".join(words), _channels(ctx.server, audible)) if channels_too else []
     if channels:
         return replace(request, authors=authors, channels=[*request.channels, channels[0].id], words=[])

@@ -35,7 +35,7 @@ class Pool:
         self._rng = rng
         self._keep_whole = keep_whole
         counts = [len(self._lines_of(message)) for message in affordable(sample, LOOP_CHARS)]
-        self._usual = min(median_low(counts or [1]), MOST_LINES)
+        self._usual = min(median_low([count for count in counts if count] or [1]), MOST_LINES)
         self._spare: list[list[Line]] = []  # Of each message that has lines left over.
         self._lines_by_text: dict[tuple[str, int], list[Line]] = {}
         self._folded: list[str] = []

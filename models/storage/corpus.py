@@ -187,6 +187,12 @@ class Corpus:
         sql = "SELECT 1 FROM live WHERE segment IN ? AND text_hash = ? AND NOT id IN ? LIMIT 1"
         return bool(await self._reader.fetch(sql, segments, text_hash_of(text), self._withheld))
 
+    async def count_gifs(self) -> int:
+        """How many of its messages are GIFs, which have no words."""
+        return await gifs.count_gifs(
+            self._reader, Where("segment IN ?", list(self.segments)) & self._own_messages
+        )
+
     async def some_gifs(self, rng: Random) -> list[gifs.Gif]:
         """Some GIFs, as often as a message drawn at random would be one, or else none."""
         [(segment, messages)] = rng.choices(list(self.segments.items()), list(self.segments.values()))

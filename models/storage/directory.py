@@ -81,7 +81,7 @@ class Directory:
         return await records.has_ownerless(self._database, server)
 
     async def was_taught(self, server: int, channel: int) -> bool:
-        """Whether a channel holds a line or a file from `learn`. It reads every message, so ask of few."""
+        """Whether a channel holds a line or a file from `learn`. It may read all its messages."""
         in_channel = messages_in(Scope(server, [channel]))
         rows = await self._database.fetch(
             f"""SELECT 1 FROM live m

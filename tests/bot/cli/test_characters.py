@@ -55,5 +55,5 @@ async def test_a_chat_has_characters_too(typed, last):
 
 
 async def test_a_chat_has_scenes():
-    _, output = await babblebot("chat", typed="!scene bob and ann lee")
+    _, output = await babblebot("chat", typed="!scene bob ann lee")
     assert output.splitlines()[:2] == ["Bob: boats need water", "Ann Lee: kites need wind"]

@@ -131,3 +131,13 @@ async def test_a_scenes_sources_can_be_traced_and_forgotten(world):
     await world.say(world.bob, "!scene alice and me")
     await world.press(world.admin, await world.post(world.bob, "!why"), "Forget")
     assert on_disk(world) == ["Emma was handsome.", OWN]
+
+
+async def test_a_voice_in_a_scene_does_not_pass_for_a_member_of_its_name(world):
+    jane = world.add_member("jane", nick="Jane Austen")
+    await world.teach(jane, "boats need water")
+    lines = (await world.ask(world.bob, f"!scene {jane.mention} as Jane Austen")).splitlines()
+    assert lines[1:3] == [
+        "**Jane Austen**: boats need water",
+        "the voice **Jane Austen**: Emma was handsome.",
+    ]

@@ -1,6 +1,7 @@
 import discord
 import pytest
 
+from models import Message, Origin
 from tests.bot.offline import away
 
 GIF = "https://tenor.com/view/shrek-smirk-gif-111222"
@@ -29,6 +30,7 @@ async def test_gifs_are_left_out_until_switched_on(world):
     await world.say(world.alice, f"look {GIF}")
     assert [text for text in await world.stored() if "http" in text] == [GIF]
     assert "GIF" in await world.ask(world.bob, "!privacy")
+    assert "no links other than GIFs" in await world.ask(world.admin, "!listen on")
 
 
 async def test_a_gif_is_a_reply_that_shows_and_can_be_traced(world):
@@ -36,7 +38,9 @@ async def test_a_gif_is_a_reply_that_shows_and_can_be_traced(world):
     answer = await reply(world)
     assert answer.content == GIF and not answer.flags.suppress_embeds
     assert said.jump_url in await world.ask(world.bob, "!why")
-    assert (await reply(world, prompt="like alice")).content == f"Imitating **alice**:\n{GIF}"
+    await world.say(world.alice, "kites need wind")
+    imitations = {(await reply(world, prompt="like alice")).content for _ in range(30)}
+    assert imitations == {f"Imitating **alice**:\n{said}" for said in (GIF, "kites need wind")}
 
 
 @pytest.mark.parametrize(
@@ -89,3 +93,14 @@ async def test_an_upload_or_a_lesson_teaches_no_gif(world):
     line = f'{{"text": "{GIF}", "origin": "gif"}}'
     await world.say(world.admin, "!learn", attachments=[("chat.jsonl", line.encode())])
     assert await world.stored() == []
+
+
+async def test_gifs_do_not_count_as_text_to_speak_from(world):
+    memes = await world.channel("memes")
+    await world.say(world.bob, "kites need wind")
+    await world.brain.learn_many(
+        Message(GIF, world.guild.id, channel_id=memes.id, author_id=world.alice.id, origin=Origin.GIF)
+        for _ in range(60)
+    )
+    assert await world.ask(world.bob, "!babble", memes) == "kites need wind"
+    assert "I have nothing from **alice**" in await world.ask(world.bob, f"!babble me {world.alice.mention}")

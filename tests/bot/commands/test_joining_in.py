@@ -64,6 +64,7 @@ async def test_it_answers_to_its_name_or_nickname_at_either_end_and_does_not_lea
     await world.say(world.admin, "!listen on", spam)
     world.env.backend.edit_member(world.guild.id, world.bot.user.id, {"nick": "Mr. Babbles"})
     calls = ["{}", "{}, hi", "{}: hi", "{} are you there?", "thanks {}", "what now, {}?? 😂", "@{} hi"]
+    calls += ["hey {} how are you", "**{}** hello", "so long {} :D", "bye {} <:kekw:811111111111111111>"]
     others = ["is {} there", "{}'s broken", "{}s are odd", "see example.com/{}", "{}.py is a file", "un{}"]
     for name in (world.bot.user.name, "mr. babbles"):
         for call in calls:
@@ -84,6 +85,8 @@ async def test_it_answers_to_its_name_or_nickname_at_either_end_and_does_not_lea
         (["7%", "all"], "3%", "3%"),
         (["1% all", "off"], "off", "1%"),
         (["on", "on {spam}", "off all"], "off", "off"),
+        (["on here", "status"], "3%", "off"),
+        (["on in {spam}"], "off", "3%"),
         (["lots"], "off", "off"),
         (["101%", "-5%", "5% 6%"], "off", "off"),
     ],
@@ -111,9 +114,11 @@ async def test_again_posts_anew_for_anyone_as_the_same_character(world, spam):
     first = await world.post(world.alice, "!babble as me")
     await world.press(world.bob, first, "Again")
     again = world.last_post(after=first.id)
-    assert again.content == first.content == f"Imitating **alice**:\n{KITES}"
+    assert again.content == f"-# Again, for {world.bob.mention}\nImitating **alice**:\n{KITES}"
     assert await world.ask(world.bob, "and?", reply_to=again) == first.content
-    await world.env.advance_time(301)
+    await world.env.advance_time(200)
+    await world.press(world.bob, first, "Again")
+    await world.env.advance_time(100)
     assert not world.reread(first).components
 
 
@@ -159,3 +164,22 @@ async def test_a_right_click_imitates_a_member_who_allows_it(world, spam):
     await world.say(world.alice, "!imitation off")
     refusal = await imitate()
     assert "has turned imitations" in refusal.content and refusal.ephemeral
+
+
+@pytest.mark.parametrize("is_renamed_offline", [False, True])
+async def test_a_call_by_a_former_nickname_is_never_learned(world, is_renamed_offline):
+    def rename(nick):
+        world.env.backend.edit_member(world.guild.id, world.bot.user.id, {"nick": nick})
+
+    rename("Gary")
+    await world.say(world.admin, "!listen on")
+    await world.say(world.bob, "Gary you are a secret prompt")
+    await world.say(world.bob, KITES)
+    if is_renamed_offline:
+        await world.stop_bot()
+        rename("Barry")
+        await world.start_bot()
+    else:
+        rename("Barry")
+    await world.say(world.admin, "!backfill")
+    assert await world.stored() == [KITES]

@@ -113,3 +113,9 @@ async def test_the_helps_examples_work_on_a_server_that_was_just_set_up(world):
 )
 def test_help_fits_one_screen(screen):
     assert len(screen.splitlines()) <= 14 and len(screen) <= 1_000
+
+
+async def test_a_reset_of_the_bot_does_not_take_the_samples(world):
+    await world.press(world.admin, await world.post(world.admin, "!setup"), "Add sample voices")
+    answer = await world.post(world.add_moderator("max"), f"!reset {world.bot.user.mention}")
+    assert answer.content.startswith("I never learn from myself") and not answer.components

@@ -37,6 +37,16 @@ async def test_asking_to_be_forgotten_leads_to_forgetme_and_is_not_learned(world
                 "!Opt out",
             ),
             *("@babblebot please forget about me!", f"don't learn from me, {world.bot.user.name}"),
+            *(
+                "@babblebot !forgetme",
+                "@babblebot forget me 🙏",
+                "@babblebot i want to opt out",
+                "!forget me please",
+            ),
+            *(
+                "@babblebot please stop learning from my messages",
+                f"hey {world.bot.user.name} forget everything about me",
+            ),
         ):
             assert (await typed(line, who)).content.startswith("Erase everything I learned from you"), line
     assert await world.stored() == before
@@ -54,7 +64,13 @@ async def test_asking_for_a_style_in_any_usual_way(typed):
         *("@babblebot like jake", "@babblebot talk like @jake", "@babblebot imitate @jake"),
         *("@babblebot can you talk like Jake?", "@babblebot imitate jake please"),
         *("!imitate @jake", "!mimic @jake", "!imitate jake", "!babble like @jake", "!babble like jake"),
-        "!babble as @jake",
+        *(
+            "!babble as @jake",
+            "!babble about @jake",
+            "!talk like jake",
+            "hey @babblebot talk like jake",
+            "@babblebot as jake hi",
+        ),
     ):
         assert (await typed(line)).content == JAKE, line
     for line in (
@@ -68,7 +84,11 @@ async def test_asking_for_a_style_in_any_usual_way(typed):
 async def test_other_words_stay_a_topic(typed):
     for line in (
         *("!babble jake", "!babble about pizza", "!babble like pizza", "!babble jake pizza"),
-        *("@babblebot like what?", "@babblebot like me some pizza"),
+        *(
+            "@babblebot like what?",
+            "@babblebot say something like that again",
+            "@babblebot like me some pizza",
+        ),
     ):
         assert (await typed(line)).content == "i like pizza with jake", line
     assert (await typed("!babble as jake about shed")).content == JAKE
@@ -130,3 +150,37 @@ async def test_backfill_takes_a_channel(world, where):
     post(world, "boats need water", vent)
     await world.say(world.admin, f"!backfill {where.format(vent.mention)}")
     assert await world.stored() == ["boats need water"]
+
+
+async def test_a_blend_takes_a_member_and_a_name_in_either_order(world, typed):
+    for line in (
+        *("!babble @jake and alice", "!babble alice and @jake", "!imitate @jake and alice"),
+        *("!babble as alice and @jake about pizza", "!babble @jake and alice about pizza"),
+        *(
+            "@babblebot talk like alice and @jake",
+            "@babblebot like @jake and alice",
+            "!scene between jake and alice",
+        ),
+    ):
+        heading = (await typed(line)).content.splitlines()[0]
+        assert "**jake**" in heading and "**alice**" in heading and "don't know" not in heading, line
+    assert (await typed("!babble @jake and shed")).content == JAKE
+    await world.teach(world.bob, "boats need water")
+    assert "**alice**" in (await typed(f"!scene @jake {world.bob.mention} and alice")).content
+
+
+async def test_help_after_a_command_is_no_channels_name(world):
+    await world.channel("help")
+    for command in ("listen", "chatter", "backfill", "hush", "reset"):
+        assert (await world.ask(world.admin, f"!{command} help")).startswith(f"**`!{command}`**")
+    assert (await world.ask(world.admin, "!listen to #help")).startswith("Listening in")
+
+
+async def test_a_prefix_that_starts_the_bots_name_does_not_hide_a_plea(world):
+    await world.say(world.admin, f"!settings prefix {world.bot.user.name[0]}")
+    assert (await world.ask(world.bob, f"{world.bot.user.name} forget me")).startswith("Erase everything")
+
+
+async def test_unignore_knows_the_name_of_someone_whose_words_are_erased(world, typed):
+    await world.press(world.admin, await typed("!ignore jake", world.admin), "Erase")
+    assert (await typed("!unignore jake", world.admin)).content.startswith("I'm no longer ignoring")

@@ -11,7 +11,7 @@ from models import BadInput
         ("cats and dogs", TypedRequest(words=["cats", "and", "dogs"])),
         ("and then", TypedRequest(words=["and", "then"])),
         ("tell me", TypedRequest(words=["tell", "me"])),
-        ("ME, <@!2> + <#3> tea", TypedRequest([2, 1], [3], words=["tea"])),
+        ("ME, <@!2> + <#3> tea", TypedRequest([2, 1], [3], words=["+", "tea"])),
         ("server as Jane tea", TypedRequest(whole_server=True, names=["Jane", "tea"])),
         ("as", TypedRequest(words=["as"])),
         ("#1 fan", TypedRequest(words=["#1", "fan"])),

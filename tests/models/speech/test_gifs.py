@@ -60,3 +60,12 @@ async def test_an_export_keeps_its_gifs_and_no_other_link_passes_for_one(chat):
     exported = [message async for message in chat.export(Scope(authors="ann"))]
     assert {(message.text, message.origin) for message in exported} == {(link, Origin.GIF) for link in GIFS}
     assert await chat.learn(Message("https://example.com/cat", origin=Origin.GIF)) is Outcome.EMPTY
+
+
+@pytest.mark.parametrize("gifs", [1, 2, 5, 60])
+async def test_a_source_of_mostly_gifs_still_speaks(stored, gifs):
+    lines = [Message("ducks swim in the pond daily"), Message("frogs sit in the mud quietly")]
+    await stored.learn_many([*lines, *(Message(GIFS[0], origin=Origin.GIF) for _ in range(gifs))])
+    for seed in range(3):
+        assert " in the " in (await stored.babble(rng=Random(seed))).text
+        assert " in the " in (await stored.reply("any frogs?", rng=Random(seed))).text
