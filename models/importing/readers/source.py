@@ -154,6 +154,9 @@ class Source:
         if self._encoding is None:
             with self.open_bytes() as stream:
                 self._encoding = self.hints.encoding or encoding_of(telling_sample(stream))
+            if not (self.hints.encoding or self._encoding.startswith("utf")):
+                cure = "give --encoding" if self.hints.in_terminal else "save it as UTF-8"
+                self.notes.add(f"its encoding was taken for {self._encoding} (if that is wrong, {cure})")
         return self._encoding
 
     @contextmanager
@@ -163,7 +166,8 @@ class Source:
             with self.open_bytes() as stream, io.TextIOWrapper(stream, self.encoding) as text:
                 yield text
         except UnicodeError:
-            raise BadInput(f"line {self._first_damaged_line():,}: damaged text; save it as UTF-8") from None
+            cause = f"is not in {self.encoding}" if self.hints.encoding else "damaged text; save it as UTF-8"
+            raise BadInput(f"line {self._first_damaged_line():,}: {cause}") from None
 
     @property
     def head(self) -> str:

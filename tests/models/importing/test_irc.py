@@ -56,6 +56,10 @@ def test_only_a_nick_is_taken_for_a_mention(texts):
     assert texts(said) == ["hello", "note: it rains", "well, it does", "hi"]
 
 
+def test_a_nick_may_hold_a_space(said):
+    assert said(log("<ann[away] > hi", "<Bob Lee> hello")) == [("ann[away]", "hi"), ("Bob Lee", "hello")]
+
+
 def test_a_log_may_open_with_nothing_but_joins(texts):
     assert texts(log(*["-!- ann [~ann@host.example] has joined #garden"] * 2_000, "<ann> hi")) == ["hi"]
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 
 from models.errors import BadInput
-from models.importing.readers import Source, read_messages
+from models.importing.readers import Hints, Source, read_messages
 from models.importing.readers.limits import MAX_NESTING, MAX_RECORD_CHARS, Limits
 
 GOOD = '{"text": "fine"}\n'
@@ -75,6 +75,15 @@ def test_a_broken_file_is_named_with_the_place_and_the_cause(read, kind):
 def test_unusable_samples_are_refused(read, samples, name, complaint):
     with pytest.raises(BadInput, match=f"^{name}: .*{complaint}"):
         read(samples / name)
+
+
+def test_a_guessed_encoding_is_named_and_a_wrong_one_is_blamed():
+    data = "Кот спит на тёплой печке, а собака лает во дворе".encode("cp1251")
+    guessed = Source("file", lambda: io.BytesIO(data))
+    assert list(read_messages(guessed))
+    assert guessed.notes == {"its encoding was taken for cp1251 (if that is wrong, save it as UTF-8)"}
+    with pytest.raises(BadInput, match="line 1: is not in utf-8"):
+        list(read_messages(Source("file", lambda: io.BytesIO(data), hints=Hints(encoding="utf-8"))))
 
 
 def test_a_file_name_cannot_carry_escape_codes(read):

@@ -72,6 +72,7 @@ def test_any_way_of_writing_the_date_reads_the_same(said, stamp):
         ("type <your name here>", "type <your name here>"),
         ("I use node.js (sometimes)", "I use node.js (sometimes)"),
         ("Seed list.pdf (file attached)\nSeed list.pdf", None),
+        ("...", "..."),
         ("try <br>", "try <br>"),
         ("I think this message was deleted", "I think this message was deleted"),
     ],

@@ -22,7 +22,9 @@ _STAMP = r"""(?: \d\d(?=\[) )?  # What is left of a colour code when a log is pa
                       | \d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}[\ T,@-]{1,3} )?
              \d\d?:\d\d (?::\d\d (?:\.\d{1,6})?)? (?:\ ?[AaPp][Mm]|Z|\ ?[+-]\d\d:?\d\d)? [\])]?"""
 _SAID = re.compile(
-    rf"""(?: {_STAMP} \s{{0,20}} )? <\ {{0,20}}[~&@%+!]?(?P<nick>{_NICK})(?::\#\S{{1,50}})?> (?:\s|$)
+    rf"""(?: {_STAMP} \s{{0,20}} )? <\ {{0,20}} [~&@%+!]?
+         (?P<nick> {_NICK} (?:\ {_NICK}){{0,3}} )  # Bridges allow spaces, and Ubuntu's logs put one after ].
+         \ ? (?::\#\S{{1,50}})? > (?:\s|$)
        | \d{{4}}-\d\d-\d\d\ \d\d:\d\d:\d\d \t [~&@%+!]?(?P<weechat_nick>{_NICK}) \t""",
     re.VERBOSE,
 )

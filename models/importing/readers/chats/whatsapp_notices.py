@@ -10,7 +10,7 @@ _MARKS = re.compile(r"[\u200e\u200f]")
 _BRACKETED = r"<(?=[^<>]*[ :\x80-\U0010ffff])(?![\d/])[^<>=\n]{4,200}>"  # Not a tag or a heart.
 # Any ending would take "I use node.js (sometimes)" for an attachment.
 _ENDINGS = "jpe?g|png|webp|gif|mp[34]|3gp|mov|opus|ogg|m4a|aac|amr|pdf|vcf|docx?|xlsx?|pptx?|txt|csv|zip|apk"
-_FILE_NAME = rf"[^\n]{{1,200}}(?:-WA\d{{4}}\.\w*|\.(?i:{_ENDINGS}))"
+_FILE_NAME = rf"[^\n/]{{1,200}}(?:-WA\d{{4}}\.\w*|\.(?i:{_ENDINGS}))"
 _PLACEHOLDER = re.compile(
     rf"""{_BRACKETED}(?:\n|$)                                  # <Media omitted>, and maybe a caption
        | {_FILE_NAME}\ \([^\d()\n]{{2,30}}\)(?:\n|$)             # IMG-1.jpg (file attached), likewise
@@ -52,7 +52,7 @@ _UNMARKED = """
     이 메시지는 삭제되었습니다 | 삭제된 메시지입니다
     此消息已删除 | 此消息已被删除 | 此訊息已刪除 | 你已刪除這則訊息
 """
-_NOTICES = frozenset(phrase.strip() for phrase in re.split(r"[|\n]", _UNMARKED))
+_NOTICES = frozenset(phrase.strip() for phrase in re.split(r"[|\n]", _UNMARKED.strip()))
 # An editor, or copying and pasting, can take the marks out of an export from iOS.
 _OMITTED = re.compile(
     r"(?:image[mn]?|immagine|bild|afbeelding|v[ií]d[eé]o|[aá]udio|sticker|figurinha|gif|documento?"
