@@ -17,9 +17,11 @@ from bot.framework.context import Callback, Context, command
 from bot.framework.presses import fresh_request
 from bot.framework.turns import quick_turns
 from bot.framework.views import Buttons
+from bot.speaking.lookups import with_styles_resolved
 from bot.speaking.names import topic_of
 from bot.speaking.requests import TypedRequest, parse_request
-from bot.speaking.sources import Sources, resolve_sources, suggest_names, with_styles_resolved
+from bot.speaking.sources import Sources, resolve_sources
+from bot.speaking.suggestions import suggest_names
 from models import CHAT_OPTIONS, Babble, Brain, Request
 
 AGAIN_SECONDS = 300  # More keeps the button, and the request in memory, for longer.

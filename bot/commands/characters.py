@@ -12,9 +12,11 @@ from bot.framework.checks import admin_only
 from bot.framework.context import Context, command
 from bot.settings import PERSONA
 from bot.speaking.characters import persona_of
+from bot.speaking.lookups import with_names_resolved, with_styles_resolved
 from bot.speaking.names import topic_of
 from bot.speaking.requests import TypedRequest, parse_request
-from bot.speaking.sources import resolve_sources, suggest_names, with_names_resolved, with_styles_resolved
+from bot.speaking.sources import resolve_sources
+from bot.speaking.suggestions import suggest_names
 from models import BadInput, NothingLearned, scene
 
 

@@ -7,9 +7,7 @@ from bot.client import Babblebot
 from bot.framework.context import Context, command
 from bot.framework.wording import counted, escaped
 from bot.speaking.requests import mentions_in
-from bot.speaking.sources import (
-    resolve_sources,
-)
+from bot.speaking.sources import resolve_sources
 from models import FrequencyTrie, NeverSaid
 from models.text import join, words_in
 

@@ -21,7 +21,7 @@ from bot.framework.views import Buttons
 from bot.framework.wording import counted, escaped, listed
 from bot.settings import ServerSettings
 from bot.speaking.audience import audible_channels
-from bot.speaking.sources import allows_imitation, label_of, sayable
+from bot.speaking.speakers import allows_imitation, label_of, sayable
 from models import BabbleError, Kind, Scope, Vote, time_of
 from models.text import printable
 

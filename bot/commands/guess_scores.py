@@ -4,7 +4,7 @@ from bot.commands.leaders import willing_members
 from bot.framework.context import Context
 from bot.framework.wording import counted
 from bot.speaking.audience import visible_in
-from bot.speaking.sources import allows_imitation, label_of
+from bot.speaking.speakers import allows_imitation, label_of
 from models import Kind, Score
 
 PLACES = 10  # More lists more players, and each is a request to Discord.

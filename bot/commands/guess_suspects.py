@@ -7,7 +7,7 @@ import discord
 
 from bot.commands.leaders import MOST_LOOKED_UP, willing_members
 from bot.framework.context import Context
-from bot.speaking.sources import allows_imitation
+from bot.speaking.speakers import allows_imitation
 from models import Brain, NothingLearned, Scope, Speaker
 from models.text import fold, words_in
 

@@ -7,9 +7,9 @@ from discord.ext import commands
 from bot.client import Babblebot
 from bot.commands.help_pages import EXAMPLES, FOR_ADMINS, FOR_MEMBERS
 from bot.framework.context import Context, command
+from bot.speaking.suggestions import MAX_CHOICES
 
 ADMIN_TOPICS = ("admin", "admins", "mod", "mods", "moderator", "moderators")
-MAX_CHOICES = 25  # Discord's limit.
 
 _OTHER_NAMES = {"imitate": "babble", "mimic": "babble", "unhush": "hush", "optout": "forgetme"}
 

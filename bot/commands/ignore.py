@@ -17,7 +17,7 @@ from bot.framework.checks import Rank, moderators_and_admins, rank_of
 from bot.framework.context import Context, command
 from bot.framework.views import CallersButtons
 from bot.framework.wording import counted
-from bot.speaking.sources import current_member
+from bot.speaking.speakers import current_member
 from models import BadInput, Erasure, time_of
 from models.text import fold
 

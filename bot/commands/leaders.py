@@ -6,7 +6,7 @@ from itertools import islice
 import discord
 
 from bot.framework.context import Context
-from bot.speaking.sources import allows_imitation, current_member
+from bot.speaking.speakers import allows_imitation, current_member
 
 MOST_LOOKED_UP = 30  # Each is a request to Discord. More fills a list where many have left.
 

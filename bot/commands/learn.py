@@ -16,7 +16,7 @@ from bot.learning import listening
 from bot.learning.uploads import wording
 from bot.learning.uploads.uploader import Uploader
 from bot.settings import LEARN_IS_FOR_ADMINS
-from bot.speaking.sources import label_of
+from bot.speaking.speakers import label_of
 from models import MAX_NAME_WORDS, BadInput, Kind, Origin, Outcome, Scope, Speaker, StorageError
 from models.importing import NoSuchAuthor, Report
 from models.text import has_link_or_mention, printable

@@ -11,7 +11,7 @@ from bot.framework.views import confirm
 from bot.learning import listening
 from bot.learning.readable import is_shut_out
 from bot.settings import GIFS, NO_IMITATION
-from bot.speaking.sources import allows_imitation
+from bot.speaking.speakers import allows_imitation
 from models import StorageError
 
 ERASURE_WAIT_SECONDS = 2  # After that, the member is told that it is pending.

@@ -10,9 +10,9 @@ from bot.framework import errors
 from bot.framework.context import Context
 from bot.speaking.addressing import is_addressed, prompt_of, replied_to
 from bot.speaking.gate import Hushed
+from bot.speaking.lookups import with_styles_resolved
 from bot.speaking.replies import can_reply, post_reply
 from bot.speaking.requests import TypedRequest, mentions_in
-from bot.speaking.sources import with_styles_resolved
 
 _MEMBERS = r"(?:<@!?\d+>(?:[\s,+&]|and\b)*)*"
 _OPENING_MEMBERS = re.compile(_MEMBERS, re.IGNORECASE)

@@ -16,7 +16,9 @@ from bot.framework.context import Context, command
 from bot.framework.views import confirm
 from bot.framework.wording import counted, timestamp
 from bot.speaking.audience import counted_in
-from bot.speaking.sources import label_of, suggest_names, voice_or_name
+from bot.speaking.lookups import voice_or_name
+from bot.speaking.speakers import label_of
+from bot.speaking.suggestions import suggest_names
 from models import BadInput, Erasure, Kind, Speaker
 
 MODERATORS_DAYS = 7  # How far back a moderator's `since` reaches.

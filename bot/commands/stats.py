@@ -18,15 +18,11 @@ from bot.framework.channels import ChannelOrThread
 from bot.framework.context import Context, command
 from bot.framework.wording import counted, escaped, listed
 from bot.speaking.audience import audible_channels
+from bot.speaking.lookups import with_names_resolved
 from bot.speaking.requests import TypedRequest, parse_request
-from bot.speaking.sources import (
-    Sources,
-    current_member,
-    resolve_sources,
-    sayable,
-    suggest_names,
-    with_names_resolved,
-)
+from bot.speaking.sources import Sources, resolve_sources
+from bot.speaking.speakers import current_member, sayable
+from bot.speaking.suggestions import suggest_names
 from models import Kind, Scope, Speaker, Stats
 
 MOST_COUNTED = 100_000  # More is exact for larger channels, and takes longer.

@@ -5,7 +5,7 @@ from discord.ext import commands
 from bot.client import Babblebot
 from bot.framework.context import Context, command
 from bot.framework.wording import counted, escaped
-from bot.speaking.sources import sayable
+from bot.speaking.speakers import sayable
 from models import Scope
 
 VOICES_LISTED = 25  # More lists more, but must fit in one post.

@@ -17,7 +17,7 @@ from bot.framework.errors import SEND_FAILURES
 from bot.framework.views import Buttons
 from bot.framework.wording import counted
 from bot.speaking.audience import audible_channels
-from bot.speaking.sources import allows_imitation, label_of
+from bot.speaking.speakers import allows_imitation, label_of
 from models import Brain, Kind, Message, Origin
 
 MOST_LINKS = 10  # More shows more sources, but must fit in one post.

@@ -28,7 +28,6 @@ from models.importing.readers.steps import Steps
 from models.importing.readers.streams import TemporaryCopy
 from models.importing.reports import MOST_AUTHORS, Report
 from models.message import DEFAULT_CHANNEL, LOCAL, Message, Origin, Outcome, now
-from models.storage import unwilling
 from models.storage.keys import name_key
 
 if TYPE_CHECKING:
@@ -248,10 +247,10 @@ async def unwilling_members(
     if not tally.counts:
         return NO_ONE
     servers = {destination.server} if destination.upload_id else {destination.server, *tally.servers}
-    ids = await unwilling.member_ids(brain._database, None if destination.server == LOCAL else servers)
+    ids = await brain.directory.unwilling(None if destination.server == LOCAL else servers)
     if not ids:
         return NO_ONE
-    names = await unwilling.stored_names(brain._database, servers, ids)
+    names = await brain.directory.names_of(servers, ids)
     names += [name for one in tally.counts if one.id in ids for name in (one.name, one.nickname) if name]
     if names_of:
         names += await names_of(ids)

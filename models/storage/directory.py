@@ -2,12 +2,12 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from models.message import LOCAL, Message, Origin
 from models.scope import Kind, Scope, Speaker
-from models.storage import keys, records
+from models.storage import keys, records, unwilling
 from models.storage.conditions import SEGMENTS, Where, channels_in, messages_in, speaker_ids
 from models.storage.database import Reader, Row
 from models.storage.pending import Pending
@@ -100,6 +100,16 @@ class Directory:
         return await speakers_where(
             self._database, Where("server = ? AND key IN ?", server, list(speaker_keys))
         )
+
+    async def unwilling(self, servers: Collection[int] | None) -> set[int]:
+        """The ids of the members whose lines must not go into a voice in these servers, or in any."""
+        return await unwilling.member_ids(self._database, servers)
+
+    async def names_of(self, servers: Collection[int], members: Collection[int]) -> list[str]:
+        """The usernames and nicknames under which these servers last learned from these members."""
+        select = "SELECT name, nickname FROM speakers WHERE server IN ? AND key IN ?"
+        rows = await self._database.fetch(select, list(servers), list(members))
+        return [name for row in rows for name in row if name]
 
     async def count_channels(self, segments: list[int]) -> int:
         """How many channels these segments belong to."""

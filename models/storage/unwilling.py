@@ -22,11 +22,3 @@ async def member_ids(reader: Reader, servers: Collection[int] | None) -> set[int
         if len(json.loads(value)) % 2 if name == _IGNORED else json.loads(value):
             ids.add(member)
     return ids
-
-
-async def stored_names(reader: Reader, servers: Collection[int], members: Collection[int]) -> list[str]:
-    """The usernames and nicknames under which these servers last learned from these members."""
-    rows = await reader.fetch(
-        "SELECT name, nickname FROM speakers WHERE server IN ? AND key IN ?", list(servers), list(members)
-    )
-    return [name for row in rows for name in row if name]

@@ -2,8 +2,8 @@
 
 from models.importing.readers.decoding import decode
 from models.importing.readers.format import NotSpeech
-from models.importing.readers.formats import find_files, read_messages, read_text
 from models.importing.readers.hints import Hints
+from models.importing.readers.reading import find_files, read_messages, read_text
 from models.importing.readers.source import Source
 
 __all__ = ["Hints", "NotSpeech", "Source", "decode", "find_files", "read_messages", "read_text"]

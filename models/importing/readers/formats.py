@@ -1,12 +1,6 @@
-"""Tells formats apart by content, and hands each file to its reader."""
+"""Tells formats apart by content."""
 
-import gzip
-import os
 import re
-import zipfile
-import zlib
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from models.errors import BadInput
@@ -21,8 +15,7 @@ from models.importing.readers.discord_exports import (
 )
 from models.importing.readers.format import Format, NotSpeech
 from models.importing.readers.json_stream import UNKNOWN_FORMAT, opens_document
-from models.importing.readers.source import Skip, Source, one_line
-from models.message import Message
+from models.importing.readers.source import Source
 
 # In each table the first format that recognises a file reads it, so the more particular come first.
 FOLDERS = [
@@ -60,44 +53,13 @@ OTHER_TEXTS = [
 PLAIN_TEXT = Format("plain text", lambda source: True, lambda source: plain_text.read(source))
 
 
-def read_messages(source: Source) -> Generator[Message, None, None]:
-    """Streams a file's messages, counting those left out in `source.skipped`.
-
-    Raises BadInput with one line that names the file, the place and the cause.
-    """
-    source.skipped.clear()
-    with _explaining(source):
-        found = _format_of(source)
-        source.format = found.name
-        for message in found.read(source):
-            message.text = message.text.replace("\r\n", "\n").strip()
-            if message.text:
-                yield message
-            else:
-                source.skipped[Skip.NO_TEXT] += 1
+def is_unpacked_export(folder: Path) -> bool:
+    """Whether a folder is read as one file."""
+    return _first_to_recognise(FOLDERS, Source.at(folder)) is not None
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
-    """A book's text, cleaned as it is for learning: one line a paragraph, with blank lines between."""
-    source = Source.at(Path(path))
-    with _explaining(source):
-        if not archives.is_zip(source):
-            refusals.require_text(source)
-        return writing.read_whole(source)
-
-
-def find_files(path: Path) -> Iterator[Path]:
-    """What there is to read at a path, in order of name. An unpacked export counts as one file."""
-    if not path.is_dir() or _first_to_recognise(FOLDERS, Source.at(path)):
-        yield path
-        return
-    for child in sorted(path.glob("[!.]*")):
-        if child.is_file() or (child.is_dir() and not child.is_symlink()):  # A linked folder could loop.
-            yield from find_files(child)
-
-
-def _format_of(source: Source) -> Format:
-    """Raises BadInput if the file is in no format that can be read."""
+def format_of(source: Source) -> Format:
+    """A file's format. Raises BadInput if it has none that can be read."""
     if source.path and source.path.is_dir():
         if found := _first_to_recognise(FOLDERS, source):
             return found
@@ -121,24 +83,3 @@ def _format_of(source: Source) -> Format:
 
 def _first_to_recognise(formats: list[Format], source: Source) -> Format | None:
     return next((candidate for candidate in formats if candidate.recognises(source)), None)
-
-
-@contextmanager
-def _explaining(source: Source) -> Iterator[None]:
-    """Turns a failure into BadInput that names the file, and closes the file however the reading ends."""
-    kind = BadInput
-    try:
-        yield
-    except BadInput as error:
-        kind, cause = type(error), str(error)
-    except (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile):
-        cause = "is an archive that is damaged or cut short"
-    except NotImplementedError:
-        cause = archives.UNKNOWN_PACKING
-    except OSError as error:
-        cause = f"cannot be read ({error.strerror or error})"
-    else:
-        return
-    finally:
-        source.close()  # An error's traceback keeps the readers alive, and with them their files.
-    raise kind(one_line(f"{source.name}: {cause}"))

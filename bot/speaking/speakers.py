@@ -1,0 +1,40 @@
+"""Whether a speaker may be imitated, and how their name is shown."""
+
+from collections.abc import Callable
+
+import discord
+
+from bot.framework.context import Context
+from bot.framework.wording import escaped
+from bot.settings import NO_IMITATION, ServerSettings
+from models import (
+    MAX_ID,
+    Kind,
+)
+
+_TITLES = {Kind.MEMBER: "", Kind.VOICE: "the voice ", Kind.NAME: "the imported name "}
+
+
+def allows_imitation(settings: ServerSettings, member: int) -> bool:
+    """Whether a member has left imitations, games and statistics about them on."""
+    return not NO_IMITATION.get(settings, member_id=member)
+
+
+async def current_member(ctx: Context, id: int) -> discord.Member | None:
+    """Returns a member, or None if they left. It asks Discord, as the bot has no members intent."""
+    if id == ctx.author.id and isinstance(ctx.author, discord.Member):
+        return ctx.author
+    try:
+        return await ctx.server.fetch_member(id) if 0 < id <= MAX_ID else None
+    except discord.NotFound:
+        return None
+
+
+def sayable(name: str, is_blocked: Callable[[str], bool]) -> str:
+    """Returns a name, or "someone" if it holds a blocked phrase."""
+    return "someone" if is_blocked(name) else name
+
+
+def label_of(kind: Kind, name: str, is_blocked: Callable[[str], bool]) -> str:
+    """Returns a speaker's name ready to post, as in "the voice **Jane Austen**"."""
+    return f"{_TITLES[kind]}**{escaped(sayable(name, is_blocked))}**"
