@@ -66,3 +66,18 @@ async def test_a_files_name_is_no_way_in(world):
 async def test_letters_still_come_where_most_lines_hold_one(world):
     await world.teach(world.alice, *(f"{SLUR} {number}" for number in range(12)), "kites need wind")
     assert "wind" in await world.ask(world.admin, "!babble letters:4")
+
+
+async def test_no_character_says_one_or_is_named_with_one(world, taught):
+    troll = world.add_member("troll", nick=SLUR)
+    await world.teach(troll, "kites need wind")
+    answers = [await world.ask(world.admin, f"!persona {troll.mention} and Jane")]
+    for command in (
+        f"!scene {troll.mention} alice Jane about {SLUR}",
+        "!why",
+        f"{world.bot.user.mention} why",
+    ):
+        answers.append(await world.ask(world.bob, command))
+    assert all("**someone**" in answer and not says_it(answer.replace("**", " ")) for answer in answers), (
+        answers
+    )
