@@ -21,7 +21,7 @@ async def hear(world, channel, times):
 
 
 async def draws_on_general(world, channel):
-    return KITES in await world.ask(world.admin, "!babble kites", channel)
+    return "kites" in await world.ask(world.admin, "!babble kites", channel)
 
 
 async def test_an_empty_channel_draws_on_all_that_it_may_hear(world, spam):

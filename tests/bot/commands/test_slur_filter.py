@@ -71,9 +71,9 @@ async def test_letters_still_come_where_most_lines_hold_one(world):
 async def test_no_character_says_one_or_is_named_with_one(world, taught):
     troll = world.add_member("troll", nick=SLUR)
     await world.teach(troll, "kites need wind")
-    answers = [await world.ask(world.admin, f"!persona {troll.mention} and Jane")]
+    answers = [await world.ask(world.admin, f"!persona {troll.mention} and alice")]
     for command in (
-        f"!scene {troll.mention} alice Jane about {SLUR}",
+        f"!scene {troll.mention} alice about {SLUR}",
         "!why",
         f"{world.bot.user.mention} why",
     ):
