@@ -15,6 +15,8 @@ DEFAULT_PATH = Path("config.toml")
 MAX_PREFIX_CHARS = 5  # More allows longer prefixes, but old commands get harder to tell from chat.
 MAX_UPLOAD_LIMIT_MB = 1_000_000  # Anything above is taken for a mistake.
 MAX_KEY_FILE_BYTES = 4_096  # Likewise.
+# Of the config and the key file, whose one or two accents are too few to tell more code pages apart.
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
 class ConfigError(BabbleError):
@@ -62,7 +64,7 @@ def _key(key_file: str) -> str | None:
                 data = file.read(MAX_KEY_FILE_BYTES + 1)
             if len(data) > MAX_KEY_FILE_BYTES:
                 raise BadInput(f"is larger than {MAX_KEY_FILE_BYTES:,} bytes")
-            key = decode(data)
+            key = decode(data, ENCODINGS)
         except OSError as error:
             raise ConfigError(f"{source} cannot be read: {error.strerror}. Check key_file.") from None
         except BadInput as error:
@@ -79,7 +81,7 @@ def _key(key_file: str) -> str | None:
 
 def _read(path: Path) -> Config:
     try:
-        values = tomllib.loads(decode(path.read_bytes()))
+        values = tomllib.loads(decode(path.read_bytes(), ENCODINGS))
     except OSError as error:
         raise ConfigError(f"{path} cannot be read: {error.strerror}.") from None
     except BadInput as error:

@@ -1,6 +1,7 @@
 """Bytes to text, in Unicode or a legacy encoding. chardet tells which."""
 
 import io
+from collections.abc import Sequence
 from typing import IO
 
 import regex
@@ -22,19 +23,19 @@ _BLOCK_BYTES = 1 << 16
 _NOT_PLAIN = regex.compile(rb"[\x00\x80-\xff]|\x1b\$")  # UTF-16 has zeros, and ISO-2022 has that escape.
 
 
-def decode(data: bytes) -> str:
-    """The text of a small file, such as a configuration or a word list. Raises BadInput if it is not text."""
+def decode(data: bytes, encodings: Sequence[str] = _ENCODINGS) -> str:
+    """The text of a small file that is in one of `encodings`. Raises BadInput if it is not text."""
     try:
-        return data.decode(encoding_of(telling_sample(io.BytesIO(data))))
+        return data.decode(encoding_of(telling_sample(io.BytesIO(data)), encodings))
     except UnicodeError:
         raise BadInput("has damaged text") from None
 
 
-def encoding_of(sample: bytes) -> str:
+def encoding_of(sample: bytes, encodings: Sequence[str] = _ENCODINGS) -> str:
     """Returns the codec for a file with this `telling_sample`. Raises BadInput if it is not text."""
     import chardet
 
-    guess = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False)
+    guess = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=encodings, compat_names=False)
     if guess["encoding"] is None:
         raise BadInput("is not text")
     return guess["encoding"]
