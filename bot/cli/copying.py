@@ -41,13 +41,23 @@ async def copy(source: str, destination: str, decrypt: bool) -> None:
         if sys.stderr.isatty():
             click.echo(f"\r{table}: {rows:,} rows".ljust(40), nl=False, err=True)
 
-    async with (
-        Brain.open(source, create=False, key=key, allow_plain=True) as old,
-        Brain.open(destination, key=None if decrypt else key) as new,
-    ):
-        await old.upkeep.copy_to(new.upkeep, progress)
-    common.note(f"\rCopied {old.location} to {new.location}.")
+    new_key = None if decrypt else key
+    async with Brain.open(source, create=False, key=key, allow_plain=True, progress=common.note) as old:
+        if path := _new_file(destination):
+            await old.upkeep.copy_to_new_file(path, new_key, progress)
+        else:
+            async with Brain.open(destination, key=new_key) as new:
+                await old.upkeep.copy_to(new.upkeep, progress)
+    common.note(f"\rCopied {old.location} to {path or new.location}.")
     if decrypt:
         common.note("The copy is not encrypted. Unset the key to use it.")
     elif key:
         common.note("The copy is encrypted. Once it works, delete any plain original and its backups.")
+
+
+def _new_file(location: str) -> Path | None:
+    """The full path of a location, unless it is a URL or a file that exists."""
+    if "://" in location:
+        return None
+    path = Path(location).expanduser().resolve()
+    return None if path.exists() else path

@@ -1,11 +1,14 @@
 """What an operator or the bot's housekeeping does to a whole database."""
 
+import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
+from models.errors import StorageError
 from models.message import now
-from models.storage import erasing, learning, maintenance, state
+from models.storage import erasing, learning, maintenance, scratch, state
 from models.storage.database import Database
+from models.storage.engines import key_from, open_database
 from models.storage.pending import Pending
 from models.storage.sqlite import SQLite
 from models.storage.sweeper import Sweeper
@@ -67,3 +70,27 @@ class Upkeep:
         """Copies everything into an empty database of either engine."""
         await self._pending.apply()  # The journal stays behind.
         await maintenance.copy(self._database, other._database, progress)
+
+    async def copy_to_new_file(
+        self, path: Path, key: str | None, progress: Callable[[str, int], None]
+    ) -> None:
+        """Copies everything into a SQLite file, which takes its name only once it is whole."""
+        await self._pending.apply()
+        await asyncio.to_thread(path.parent.mkdir, parents=True, exist_ok=True)
+        async with scratch.folder_beside(path, self._database.side_files) as folder:
+            draft = await open_database(folder / "copy", create=True, key=await key_from(key))
+            try:
+                await maintenance.copy(self._database, draft, progress)
+                if not await draft.flush():  # Closing would do it too, but say nothing of a full disk.
+                    raise StorageError(f"Another program is reading the copy, so {path} was not made.")
+            finally:
+                await draft.close()
+            await asyncio.to_thread(_publish_new, folder / "copy", path)
+
+
+def _publish_new(draft: Path, path: Path) -> None:
+    if path.exists():
+        raise StorageError(f"{path} already exists. Choose a new name for the copy.")
+    for suffix in ("-wal", "-shm"):  # The log of a deleted file of this name would corrupt the new one.
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+    maintenance.publish(draft, path)

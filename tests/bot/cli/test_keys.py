@@ -9,6 +9,7 @@ import pytest
 
 from bot.config import ConfigError, load_config
 from models import Brain
+from models.storage import disk, maintenance
 from tests.bot.cli.running import babblebot
 
 KEY, OTHER_KEY = "5a" * 32, "6b" * 32
@@ -78,7 +79,7 @@ async def test_copy_encrypts_and_decrypts_on_each_engine(database, monkeypatch):
 async def test_copy_encrypts_a_database_of_the_first_release(keyed):
     with closing(sqlite3.connect("old.db")) as old:
         old.executescript(FORMAT_1.read_text(encoding="utf-8"))
-    await ok("copy", "old.db", "babblebot.db")
+    assert "Upgrading" in await ok("copy", "old.db", "babblebot.db")
     assert "local words" in await ok("export")
     assert b"local words" not in Path("babblebot.db").read_bytes()
 
@@ -103,6 +104,37 @@ async def test_copy_without_the_right_key_makes_no_file(keyed, monkeypatch):
     monkeypatch.delenv("BABBLEBOT_KEY")
     await assert_refused("no key is set", "copy", "babblebot.db", "new.db")
     await assert_refused("needs the key", "copy", "--decrypt", "babblebot.db", "new.db")
+
+
+async def test_a_copy_that_fails_leaves_no_empty_database_to_take_for_it(keyed, monkeypatch):
+    def fail(_reader, _table):
+        raise disk.DiskFull("The disk is full.")
+
+    await learn()
+    monkeypatch.setattr(maintenance, "pages_of", fail)
+    await assert_refused("disk is full", "copy", "babblebot.db", "new.db")
+
+
+async def test_a_copy_is_not_mixed_with_the_log_of_a_deleted_file(keyed):
+    await learn()
+    async with Brain.open("new.db", key=KEY) as brain:
+        await brain.learn("something else")
+        log = Path("new.db-wal").read_bytes()
+    Path("new.db").unlink()
+    Path("new.db-wal").write_bytes(log)
+    await ok("copy", "babblebot.db", "new.db")
+    assert await ok("export", "--db", "new.db") == await ok("export")
+
+
+async def test_a_copy_spares_a_file_that_was_made_meanwhile(keyed, monkeypatch):
+    async def copy_beside_another(*arguments, copy=maintenance.copy):
+        Path("new.db").write_text("another's")
+        await copy(*arguments)
+
+    await learn()
+    monkeypatch.setattr(maintenance, "copy", copy_beside_another)
+    assert "already exists" in (await babblebot("copy", "babblebot.db", "new.db"))[1]
+    assert Path("new.db").read_text() == "another's"
 
 
 @pytest.mark.parametrize("key", [KEY, "a passphrase"])
@@ -157,6 +189,15 @@ def test_a_key_file_is_read_as_people_save_it(encoding, ending):
     config = load_config(name_key_file(f"crème 'brûlée'{ending}".encode(encoding)))
     assert config.key == "crème 'brûlée'"
     assert "crème" not in repr(config)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("sign", "£€§¥¿µñø")
+def test_one_sign_is_enough_to_read_the_config_and_the_key_right(encoding, sign):
+    path = name_key_file(f"pass{sign}".encode(encoding))
+    assert load_config(path).key == f"pass{sign}"
+    path.write_bytes(f'prefix = "{sign}"'.encode(encoding))
+    assert load_config(path).prefix == sign
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,9 @@
 import asyncio
 import hashlib
 import logging
+import os
 import sqlite3
+import subprocess
 import sys
 import traceback
 from contextlib import closing, suppress
@@ -191,3 +193,26 @@ async def test_an_encrypted_database_in_an_old_format_is_upgraded():
         assert (await brain.babble(Scope(1, [10], ["jane"]), order=1)).text == "It is a truth."
     with closing(sqlite3.connect("a.db")) as plain, pytest.raises(sqlite3.DatabaseError):
         plain.execute("SELECT * FROM messages")
+
+
+@pytest.mark.parametrize("key", [f"x'{KEY}'", "a passphrase"], ids=["hexadecimal", "passphrase"])
+async def test_a_kill_during_an_upgrade_loses_nothing_and_leaves_nothing_readable(key):
+    with connect("a.db", key) as old:
+        old.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
+    code = f"""
+import asyncio, os
+from models import Brain
+from models.storage import sqlite, upgrading
+sqlite._WRITER_PRAGMAS += ("cache_size = 1",)  # So that unfinished work reaches the log.
+upgrading.SECONDS_BETWEEN_REPORTS = 0
+asyncio.run(Brain.connect("a.db", key={key!r}, progress=lambda line: "rebuilt" in line and os._exit(9)))
+"""
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[3])}
+    killed = await asyncio.to_thread(subprocess.run, [sys.executable, "-c", code], env=environment)
+    assert killed.returncode == 9
+    assert files()["a.db-wal"]
+    assert not [name for name, data in files().items() if b"truth" in data or b"CREATE TABLE" in data]
+    async with Brain.open("a.db", key=key) as brain:
+        assert await brain.upkeep.damage() == []
+        assert await brain.upkeep.check_index() == 0
+        assert (await brain.babble(Scope(1, [10], ["jane"]), order=1)).text == "It is a truth."
