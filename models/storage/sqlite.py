@@ -241,7 +241,7 @@ class SQLite:
             size = await self._size()
 
             def check() -> None:
-                still_in_log = max(size - path.stat().st_size, 0)
+                still_in_log = max(size - files.status_of(path).st_size, 0)
                 # What is added goes to the log first, and then to the file.
                 disk.require_room(path.parent, still_in_log + 2 * added + min(rewritten, size), purpose)
 

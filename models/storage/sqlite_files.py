@@ -127,13 +127,21 @@ def require_unused(path: Path, key: Key | None) -> None:
         pass  # Nothing can be running on it.
 
 
+def status_of(path: Path) -> os.stat_result:
+    """Of an open database's file. Raises StorageUnavailable if it was moved or deleted meanwhile."""
+    try:
+        return path.stat()
+    except OSError as error:
+        raise StorageUnavailable(f"The database {path} cannot be used: {error.strerror}.") from error
+
+
 def require_room_to_scrub(path: Path, size: int) -> None:
     """VACUUM builds a temporary copy, and then writes all of it to the log beside the database."""
     # Where SQLite looks for a temporary folder, in its order.
     candidates = [os.environ.get("SQLITE_TMPDIR"), os.environ.get("TMPDIR"), "/var/tmp"]
     folders = [Path(name) for name in candidates if name and os.access(name, os.W_OK)]
     temporary = folders[0] if folders and os.name == "posix" else Path(tempfile.gettempdir())
-    copies = 2 if temporary.stat().st_dev == path.stat().st_dev else 1
+    copies = 2 if temporary.stat().st_dev == status_of(path).st_dev else 1
     disk.require_room(path.parent, copies * size, "the scrub")
     disk.require_room(temporary, size, "the scrub")
 

@@ -1,5 +1,6 @@
 """`run --metrics`, as a monitor sees it."""
 
+import os
 import socket
 import sqlite3
 from contextlib import AsyncExitStack, closing
@@ -105,6 +106,16 @@ async def test_health_fails_while_sqlite_is_locked_and_erasures_are_counted(scen
             await monitor.until_figures(bot, {"erasures_pending": 1})
         await monitor.until_health(bot, WELL)
         await monitor.until_figures(bot, {"erasures_pending": 0})
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows moves no open file.")
+async def test_health_fails_while_the_file_is_gone(scene, monitor):
+    async with scene.bot("--metrics", monitor.port) as bot:
+        await monitor.until_health(bot, WELL)
+        moved = scene.db.rename("elsewhere.db")
+        assert await monitor.get("healthz") == NO_DATABASE
+        moved.rename(scene.db)
+        await monitor.until_health(bot, WELL)
 
 
 async def test_health_fails_while_postgres_is_away_at_the_start_and_later(
