@@ -14,7 +14,7 @@ from typing import Any
 from models.errors import BadInput, StorageError
 
 # SQLCipher's own values, which are part of the format.
-PAGE_BYTES = 4_096
+PAGE_BYTES = 4_096  # Keep it: with larger pages, SQLCipher 4.19's VACUUM can corrupt the file.
 KDF_ROUNDS = 256_000
 KEY_BYTES = 32
 
