@@ -1,7 +1,7 @@
 """Finding a blocked phrase in text, whatever its case or punctuation."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
@@ -35,6 +35,13 @@ _NO_SPACES = rf"{UNSPACED}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}"
 _SPACED = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_NO_SPACES}\p{{Variation_Selector}}]]"
 _SPACED_LETTER = regex.compile(_SPACED, regex.V1)
 _KOREAN_TAIL = regex.compile(rf"[가-힣{LONE_JAMO}]++(*SKIP)(?!{_SPACED})", regex.V1)
+# Where a word may well end or start, though these may also be parts of another word. Each match is empty.
+_BEFORE_KOREAN_ENDING = regex.compile(  # Titles, and the many forms of "to be".
+    r"(?<=\w\w)(?=님|씨|들?이?(?:[였었인일입라랍래니냐군죠잖겠같]|구나|거든|지만|때문))"
+)
+_AFTER_PREFIX = regex.compile(  # "And", "the" and the prepositions of Hebrew and Arabic.
+    r"(?<=\b(?:ו?(?:כ?ש)?[בכלמ]?ה?|[وف]?(?:[بك]?(?:ال)?|لل?)))\B(?=[\p{Hebrew}\p{Arabic}]{3})"
+)
 
 
 def normal_phrase(phrase: str) -> str:
@@ -72,22 +79,27 @@ def finder(phrases: tuple[str, ...]) -> Callable[[str], bool]:
     """A test for text that holds any of these normal phrases or patterns, as whole words."""
     if not phrases:
         return lambda _text: False
-    search = _Search(phrases)
+    search = _Search(phrases, in_doubt=False)
     return lambda text: search.finds_any(comparable(text))
 
 
 @lru_cache(maxsize=256)
 def finder_through_disguises(phrases: tuple[str, ...]) -> Callable[[str], bool]:
-    """As `finder`, but accents, invisible characters and lookalike letters make no difference."""
-    as_spelt = finder(phrases)
+    """As `finder`, but accents, invisible characters and lookalike letters make no difference.
+
+    It also finds a phrase in a word that may be the phrase with something attached, or another word.
+    """
+    as_spelt = _Search(phrases, in_doubt=True)
     bare_phrases = (
         " ".join(word for word in undisguised(phrase).split() if word.strip("*")) for phrase in phrases
     )
-    search = _Search(tuple(filter(None, bare_phrases)))
+    search = _Search(tuple(filter(None, bare_phrases)), in_doubt=True)
 
     def holds_any(text: str) -> bool:
         # A mark can also be what parts a word from the next, so the text is tried as it is spelt too.
-        return any(map(search.finds_any, readings(text))) or (not text.isascii() and as_spelt(text))
+        return any(map(search.finds_any, readings(text))) or (
+            not text.isascii() and as_spelt.finds_any(comparable(text))
+        )
 
     return holds_any
 
@@ -105,7 +117,8 @@ def comparable(text: str) -> str:
 class _Search:
     """Looks for many phrases in about the time of one, by trying only those whose core is there."""
 
-    def __init__(self, phrases: tuple[str, ...]) -> None:
+    def __init__(self, phrases: tuple[str, ...], *, in_doubt: bool) -> None:
+        self._in_doubt = in_doubt  # Whether a word counts that may be another one.
         self._by_clue: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
         for phrase in phrases:
             core = _core(phrase)
@@ -123,7 +136,7 @@ class _Search:
             pieces = (letters[at : at + size] for size in self._clue_lengths for at in range(len(letters)))
             clues = self._by_clue.keys() & pieces
         likely = [phrase for clue in clues for core, phrase in self._by_clue[clue] if core in letters]
-        return bool(likely) and any(map(_Positions(text).holds, likely))
+        return bool(likely) and any(map(_Positions(text, self._in_doubt).holds, likely))
 
 
 def _core(phrase: str) -> str:
@@ -139,7 +152,7 @@ class _Positions:
     A regular expression tries each start in turn, which takes seconds for long phrases on a wall of emoji.
     """
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, in_doubt: bool) -> None:
         bitmaps: defaultdict[str, bytearray] = defaultdict(lambda: bytearray(len(text) // 8 + 1))
         for position, character in enumerate(text):
             bitmaps[character][position // 8] |= 1 << position % 8
@@ -147,13 +160,18 @@ class _Positions:
         self._fillers = self._of_any(_FILLERS)
         self._between_words = self._of_any(_BETWEEN_WORDS)
         self._spaced_letters = self._of_any(_SPACED_LETTER)
-        self._particles = 0 if text.isascii() else _particle_positions(text)
+        self._inner_starts = self._inner_ends = 0  # Of words with something attached.
+        if not text.isascii():
+            self._inner_ends = _bits(text, _particle_positions(text, in_doubt))
+            if in_doubt:
+                self._inner_ends |= _bits(text, (at.end() for at in _BEFORE_KOREAN_ENDING.finditer(text)))
+                self._inner_starts = _bits(text, (at.end() for at in _AFTER_PREFIX.finditer(text)))
 
     def holds(self, phrase: str) -> bool:
         """Whether the text holds this normal phrase or pattern as whole words, particles aside."""
         ends = self._of.get(phrase.lstrip("*")[0], 0)  # The positions just after what has matched so far.
         if _SPACED_LETTER.match(phrase[0]):
-            ends &= ~(self._spaced_letters << 1)
+            ends &= ~(self._spaced_letters << 1) | self._inner_starts
 
         for number, word in enumerate(phrase.split()):
             if number:
@@ -170,22 +188,32 @@ class _Positions:
                 ends = _skipping(ends, self._spaced_letters)
 
         if _SPACED_LETTER.match(phrase[-1]):
-            ends &= ~self._spaced_letters | self._particles
+            ends &= ~self._spaced_letters | self._inner_ends
         return ends != 0
 
     def _of_any(self, kind: "regex.Pattern[str]") -> int:
         return sum(positions for character, positions in self._of.items() if kind.match(character))
 
 
-def _particle_positions(text: str) -> int:
-    """The positions from which the rest of a word is Korean particles."""
-    bitmap = bytearray(len(text) // 8 + 1)
+def _particle_positions(text: str, in_doubt: bool) -> Iterator[int]:
+    """The positions from which the rest of a word is Korean particles.
+
+    After one syllable that is in doubt: 바다 is "sea" more often than it is 바 with a particle.
+    """
     for tail in _KOREAN_TAIL.finditer(text):
         start = tail.start()
         if start and text[start - 1].isalnum():
             start -= 1  # A word in another alphabet takes particles too.
         for end in word_ends(text[start : tail.end()]):
-            bitmap[(start + end) // 8] |= 1 << (start + end) % 8
+            if in_doubt or end > 1 or start < tail.start():
+                yield start + end
+
+
+def _bits(text: str, positions: Iterable[int]) -> int:
+    """These positions in a text, as one integer."""
+    bitmap = bytearray(len(text) // 8 + 1)
+    for position in positions:
+        bitmap[position // 8] |= 1 << position % 8
     return int.from_bytes(bitmap, "little")
 
 

@@ -54,6 +54,8 @@ OTHER_WORDS = [
     ("고양이", "고양은"),
     ("고양이", "고양이과학"),
     ("양이", "고양이가"),
+    ("בר", "שבר"),
+    ("תול", "חתול"),
     ("cat", "cats"),
     ("horloge", "l'horloger"),
     ("l'horloge", "d'horloge"),
@@ -85,6 +87,25 @@ async def test_a_word_is_found_and_blocked_in_any_form(stored, wanted, said):
     assert said not in (await stored.babble(words=said, rng=rng)).text
     await stored.tidy()
     assert await stored.upkeep.check_index() == 0
+
+
+@pytest.mark.parametrize(
+    ("blocked", "said", "erased"),
+    [
+        ("바", "바다", 0),
+        ("바", "바", 1),
+        ("고양이", "고양이가", 1),
+        ("discord", "Discord에서", 1),
+        *(("고양이", f"고양이{end}", 0) for end in ("였는데", "구나", "님", "라니까")),
+        *(("חתול", f"{start}חתול", 0) for start in ("ה", "וה", "כשה", "ל")),
+        *(("قطة", f"{start}قطة", 0) for start in ("ال", "وال", "بال", "لل")),
+    ],
+)
+async def test_a_block_keeps_a_doubtful_form_unsaid_without_erasing_it(stored, blocked, said, erased):
+    for text in (*CHAT, f"we all saw {said} last week"):
+        await stored.learn(text)
+    assert await stored.block(0, blocked) == erased
+    assert said not in (await stored.babble(words="saw", rng=Random(1))).text
 
 
 @pytest.mark.parametrize(("wanted", "said"), OTHER_WORDS)
