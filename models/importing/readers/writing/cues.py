@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise
 
 import regex
 
+from models.importing.readers import layout
 from models.importing.readers.writing import verse
 
 _TITLE = r"(?:(?:Mrs?|Ms|Dr|St|Mme|Mlle|M|MRS?|MS|DR|ST|MME|MLLE)\. )"
@@ -15,7 +16,7 @@ _WORD = r"\p{Lu}[\p{L}\p{M}'’-]{0,25}+"
 _UPPER = rf"(?:\d )?{_TITLE}?(?:Ma?c)?{_UPPER_WORD}(?: (?:{_TITLE}?{_UPPER_WORD}|&|and|#?\d{{1,2}})){{0,4}}"
 _CAPITALISED = rf"(?:\d )?{_TITLE}?{_WORD}(?: (?:{_WORD}|&|and|of|de|\d{{1,2}})){{0,3}}"
 _ANY_CASE = r"[\p{L}][\w'’.-]{0,25}+(?: [\w'’.-]{1,25}+){0,2}"
-_ASIDE = r"(?: ?[(\[（][^()\[\]（）]{0,200}+[)\]）]){0,2}"
+_ASIDE = r"(?:,? ?[(\[（][^()\[\]（）]{0,200}+[)\]）]){0,2}"
 _COLON = r"(?: ?:_?(?=\s|$)| ?：)"
 
 
@@ -34,7 +35,12 @@ class Style:
     is_distinct: bool = False  # A line of speech hardly ever looks like such a cue.
 
 
-NAME_ALONE = Style(regex.compile(rf"(?:@(?P<name>[^(^]{{1,50}}+)|(?P<name>{_UPPER})){_ASIDE}\s*+\^?$"), 0.25)
+# A short speech may follow after two spaces.
+NAME_ALONE = Style(
+    regex.compile(rf"(?:@(?P<name>[^(^]{{1,50}}+)|(?P<name>{_UPPER})){_ASIDE}(?:\s*+\^?$|  (?=\S))"), 0.25
+)
+# Editions that have the main names in capitals often have "First Witch" and "Nurse" without.
+MINOR_NAME = Style(_cue(_CAPITALISED, ":?$"), 0.5, fewest_cues=10)
 _STYLES = [
     Style(_cue(_UPPER, rf"(?:{_COLON}|\t)"), 0.4, is_distinct=True),
     Style(_cue(_UPPER, r"(?:, [^.]{1,60}+)?\._?(?: ?(?:--|[—–])|(?=\s|$))"), 0.4, is_distinct=True),
@@ -42,30 +48,36 @@ _STYLES = [
     Style(_cue(_CAPITALISED, _COLON), 0.6),
     Style(_cue(_CAPITALISED, r"\._?$"), 0.5),
     Style(_cue(_CAPITALISED, r"\._?(?=\s)"), 0.55),
-    Style(_cue(_ANY_CASE, _COLON), 0.95, fewest_cues=10),
+    MINOR_NAME,
+    Style(_cue(_ANY_CASE, rf"(?:{_COLON}|(?=「.*」$))"), 0.95, fewest_cues=10),
 ]
 
 SCENE = regex.compile(
     r"(?:\d+\w?\s+)?(?:INT|EXT|EST|I/E|INT\.?/EXT)[. ]"
     r"|(?:ACT|Act|SCENE|Scene|ACTE|SCÈNE|ACTO|ESCENA|ATTO|SCENA|AKT|SZENE|ДЕЙСТВИЕ|ЯВЛЕНИЕ|Actus|Sco?ena)"
     r"(?: (?:[IVX]+|\d+|\p{Lu}\p{L}+))?(?:[.:]|$| [-–—])"
-    r"|(?:FIRST|SECOND|THIRD|FOURTH|FIFTH) ACT|THE END\W?$|CURTAIN\W?$|FINIS\W?$"
+    r"|(?:THE )?(?:FIRST|SECOND|THIRD|FOURTH|FIFTH) ACT|THE END\W?$|CURTAIN\W?$|FINIS\W?$"
+    r"|第\w{1,3}[幕场場](?:\s|$)"
 )
+_FIRST_ACT = regex.compile(r"(?i)\W*+(?:(?:acte?|acto|atto|akt) (?:i|1|one)|(?:the )?first act)\W*$")
 _SLUGLINE = regex.compile(r"(?:\d+\w?\s+)?(?:INT|EXT|I/E)[./ ]")
 _CAST_LIST = regex.compile(
-    r"(?i)(the )?(dramatis person|persons (represented|of the)|characters\W*$|cast( of characters)?\W*$"
-    r"|personnages\W*$|personen\W*$|personajes\W*$|contents\W*$)"
+    r"(?i)(the )?(dramatis person|persons (represented|of the)|characters( in the play)?\W*$"
+    r"|cast( of characters)?\W*$|personnages\W*$|personen\W*$|personajes\W*$|contents\W*$)"
 )
 # What else stands before a colon or a full stop: the fields of records, the levels of logs, and numbering.
 _NOT_A_NAME = regex.compile(
     r"(?i:name|id|date|time|title|author|from|to|cc|subject|type|url|https?|text|content|message|description"
     r"|version|status|key|value|path|file|note|todo|tip|example|error|warn(ing)?|info|debug|trace|edit"
+    r"|p?ps|btw|fyi|nb|imh?o|lol|omg|.* by"
     r"|(chapter|part|book|volume|section|step|figure|fig|table|exit|exeunt|enter)( .*)?|page \d+|finis"
     r"|alarums?|flourish|song|mrs?|ms|dr|st|mme|mlle|yes|no|ok"
     r"|setting|place|(.* )?(cut|dissolve|fade|back) (to|in|out)( .*)?|continued)|[IVX]+|[LC]+[IVX]*"
 )
 
 _MAX_CUE_CHARS = 600  # Above the longest name with its asides.
+_FEW_CUES = 10  # Chat has so few by chance, so with fewer they must open most lines.
+_FEWEST_LINES_AFTER_PREFACE = 500  # With fewer, a book that quotes a scene would be read as that scene.
 _MANY_CUES = 30  # So many hardly come by chance, so they need not alternate as strictly.
 _LINES_PER_CUE = 15  # At most, on average. More takes in plays of long speeches, and more of other text.
 _FEWEST_WORDY = 0.5  # Of the speeches, those that are several words or end as a sentence does.
@@ -106,7 +118,9 @@ def cue_in(line: str, style: Style) -> Cue | None:
     name = found["name"].strip()
     if _NOT_A_NAME.fullmatch(name):
         return None
-    return Cue(name, line[found.end() :].strip())
+    speech = line[found.end() :].strip()
+    is_quoted = speech.startswith("「") and speech.find("」") == len(speech) - 1
+    return Cue(name, speech[1:-1] if is_quoted else speech)
 
 
 def is_set_off(line: str, previous: str) -> bool:
@@ -151,6 +165,15 @@ def find_script(sample: Sequence[str], *, is_fountain: bool = False) -> Script |
     return best
 
 
+def find_script_after_preface(lines: Sequence[str]) -> Script | None:
+    """As `find_script`, but judged from the heading of the first act, however much comes before it."""
+    headings = (n for n, line in enumerate(lines[:-_FEWEST_LINES_AFTER_PREFACE]) if _FIRST_ACT.match(line))
+    for first in islice(headings, 2):  # One may be in the table of contents.
+        if script := find_script(lines[first : first + layout.SAMPLE_LINES]):
+            return replace(script, first_line=first + script.first_line)
+    return None
+
+
 def _end_of_cast_list(sample: Sequence[str]) -> int:
     """The number of the first scene's line if a list of characters comes before it, or else 0."""
     first = 0
@@ -171,14 +194,17 @@ def _is_dialogue(lines: list[str], cues: dict[int, Cue], style: Style, is_spaced
         return False
     is_short_exchange = style.is_distinct and len(cues) == text_lines <= 4
     names = {cue.name for cue in cues.values()}
+    is_weak = len(cues) < _FEW_CUES and not (style.is_distinct or style is NAME_ALONE)
+    least_share = max(style.least_share, 0.75) if is_weak else style.least_share
     return (
         len(names) > 1
+        and not all(lines[number][0] == "@" for number in cues)  # Mentions.
         and (len(names) <= 0.7 * len(cues) or is_short_exchange)
         and (style.is_distinct or _take_turns(list(cues.values())))
         and sum(verse.is_label(cue.name) for cue in cues.values()) <= 0.6 * len(cues)
         and _lead_to_speech(lines, cues, style)
         and _share_of_openings(lines, cues, is_spaced or style.is_distinct or style is NAME_ALONE)
-        >= style.least_share
+        >= least_share
     )
 
 

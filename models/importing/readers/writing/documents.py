@@ -25,9 +25,10 @@ def read(source: Source, paragraphs: Iterable[Paragraph]) -> Iterator[Message]:
         raise BadInput(f"is {source.format} with no running text to learn")
     lines = chain(start, lines)
     sample = [line.removeprefix(_HEADING) for line in start]
+    script = cues.find_script(sample) or cues.find_script_after_preface(sample)
     if source.hints.layout == "lines":
         yield from (Message(line, origin=Origin.FILE) for line in lines if line and line[0] != _HEADING)
-    elif not source.hints.layout and (script := cues.find_script(sample)):
+    elif not source.hints.layout and script:
         source.format = f"{script.name} in {source.format}"
         yield from plays.speeches(source, (line.removeprefix(_HEADING) for line in lines), script)
     else:

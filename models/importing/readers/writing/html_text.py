@@ -41,13 +41,14 @@ _LEFT_OUT = _names("""
 # Values of `class`, `id`, `role` and `epub:type`. A role's "doc-" is taken off.
 _NOTE_KINDS = _names("""
     noteref fnanchor footnote footnote-ref footnote-reference pagebreak pagenum linenum headerlink
-    mw-editsection sr-only screen-reader-text""")
+    mw-editsection sr-only screen-reader-text z3998:stage-direction""")
 # These count only on a block, since a word within a sentence may have such a class as well.
 _LEFT_OUT_KINDS = _NOTE_KINDS | _names("""
     navigation nav navbar navbox navheader navfooter menu sidebar sphinxsidebar banner footer contentinfo
     complementary search breadcrumb breadcrumbs cookie-banner cookie-notice toc landmarks page-list infobox
     footnotes endnote endnotes rearnotes reference-list references bibliography titlepage halftitlepage
-    copyright-page copyright legalnotice imprint colophon pg-boilerplate sourcecode programlisting screen""")
+    copyright-page copyright legalnotice imprint colophon pg-boilerplate
+    code sourcecode programlisting screen""")
 _KIND_ATTRIBUTES = _names("class id role epub:type")
 _NEVER_LEFT_OUT = _names("html main article")
 
@@ -190,12 +191,13 @@ def _within(outer: _Element, tag: str, attrs: list[tuple[str, str | None]]) -> _
         or _is_marked_out(tag, attrs)
     ):
         return replace(outer, tag=tag, block=tag if tag in _BLOCKS else outer.block, is_left_out=True)
+    names_speaker = tag == "td" and ("epub:type", "z3998:persona") in attrs  # A play set as a table.
     return _Element(
         tag,
         block=tag if tag in _BLOCKS else outer.block,
         is_link=any(name == "href" for name, _ in attrs) if tag == "a" else outer.is_link,
         is_raised=outer.is_raised or tag == "sup",
-        in_heading=tag in _HEADINGS or (outer.in_heading and tag not in _BLOCKS),
+        in_heading=tag in _HEADINGS or names_speaker or (outer.in_heading and tag not in _BLOCKS),
         in_table=outer.in_table or tag == "td",
         in_pre=outer.in_pre or tag == "pre",
     )

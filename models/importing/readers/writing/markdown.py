@@ -44,7 +44,11 @@ def recognises(source: Source) -> bool:
     """
     head = source.head
     if source.has_suffix(".md", ".markdown", ".mdown", ".mkd"):
-        return "\n\n" in head.strip() or bool(_MARK.search(head) or _INLINE_MARK.search(head))
+        if "\n\n" in head.strip():
+            return True
+        # Without paragraphs it may be one message a line, a few of which have marks.
+        marked = sum(bool(_MARK.search(line) or _INLINE_MARK.search(line)) for line in head.splitlines(True))
+        return marked > head.count("\n") // 4
     opening = _FRONT_MATTER.match(head) or _TITLE.match(head)
     if not opening:
         return False

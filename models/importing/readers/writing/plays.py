@@ -13,9 +13,13 @@ from models.importing.readers.writing import cues
 from models.importing.readers.writing.cues import Cue, Script
 from models.importing.readers.writing.samples import opening_lines
 from models.message import Message, Origin
+from models.text.cleaning import printable
 
 # A longer speech gives its sentences. More keeps more speeches whole, and makes the voice long-winded.
 _WHOLE_SPEECH_CHARS = 300
+# Searched for a first act. More finds the play after a longer preface, and slows the start of other text.
+_PREFACE_LINES = 6_000
+_PREFACE_CHARS = 400_000
 
 _BRACKETED = re.compile(r"\[[^\[\]]*+(?:\]\.?|$)|（[^（）]*+）|【[^【】]*+】")  # Old editions leave it open.
 _PARENTHESIS = re.compile(r"\([^()]*+\)\.?")
@@ -25,6 +29,9 @@ _ENTRANCE = re.compile(r"_?(?:Enter|Re-enter|Exit|Exeunt|Manet|Manent|Flourish|A
 _TRAILING_EXIT = re.compile(r"(?<=\s\s)(?:Exit|Exeunt)\b.{0,60}$")
 _SPACE_BEFORE_STOP = re.compile(r" (?=[,.](?: |$))(?<![.,] )")
 _TIME_OR_PAGE = re.compile(r"\d\d?(:\d\d){1,2}( ?[AP]M)?|\d{1,3}")
+_PHONE_AS_NAME = re.compile(
+    r"\W{0,3}\d[\d ()-]{7,20}\W?:\s"
+)  # Its line is left out, as no cue has such a name.
 _SPACES = re.compile(" +")
 _FOUNTAIN_COMMENT = re.compile(r"/\*|\*/|\[\[|\]\]")
 _FOUNTAIN_EMPHASIS = re.compile(r"\\([*_])|\*+|^~")
@@ -69,10 +76,10 @@ def read(source: Source) -> Iterator[Message]:
     script = _find_script(source)
     assert script
     source.format = script.name
-    lines = layout.cut_long_lines(gutenberg.book_lines(source.lines()))
+    lines = _lines(source)
     if script.is_screenplay:
-        lines = _without_comments(lines)
-    messages = speeches(source, _from_first_text(lines), script)
+        lines = _from_first_text(_without_comments(lines))
+    messages = speeches(source, lines, script)
     first = next(messages, None)
     if not first:
         raise BadInput(f"is {script.name} in which nobody speaks; write each name in capitals, or after @")
@@ -92,8 +99,16 @@ def speeches(source: Source, lines: Iterable[str], script: Script) -> Iterator[M
 
 
 def _find_script(source: Source) -> Script | None:
-    sample = list(_from_first_text(opening_lines(source)))
-    return cues.find_script(sample, is_fountain=source.has_suffix(".fountain", ".spmd"))
+    sample = list(_from_first_text(map(printable, opening_lines(source))))
+    script = cues.find_script(sample, is_fountain=source.has_suffix(".fountain", ".spmd"))
+    return script or cues.find_script_after_preface(
+        layout.first_lines(_lines(source), _PREFACE_LINES, _PREFACE_CHARS)
+    )
+
+
+def _lines(source: Source) -> Iterator[str]:
+    """The play's lines without a terminal's colour codes, whose "[" would open a direction."""
+    return _from_first_text(map(printable, layout.cut_long_lines(gutenberg.book_lines(source.lines()))))
 
 
 def _from_first_text(lines: Iterable[str]) -> Iterator[str]:
@@ -112,7 +127,11 @@ def _turns(lines: Iterable[str], script: Script) -> Iterator[tuple[str, list[str
             yield turn.speaker, turn.lines
             turn = _Turn(cue.name)
             turn.add(cue.speech, script)
-        elif cues.SCENE.match(line.strip()) or (script.is_screenplay and turn.is_ended_by(line)):
+        elif (
+            cues.SCENE.match(line.strip())
+            or _PHONE_AS_NAME.match(line)
+            or (script.is_screenplay and turn.is_ended_by(line))
+        ):
             yield turn.speaker, turn.lines
             turn = _Turn("")
         elif turn.speaker:
@@ -132,11 +151,13 @@ def _cue(raw: str, previous: str, following: str, script: Script, *, awaits_spee
     """The cue on a line, unless its place shows it to be speech, a heading or action."""
     cue = cues.cue_in(raw.strip(), script.style)
     if cue is None:
-        return None
+        opens_speech = following.strip() and not (previous.strip() or awaits_speech or script.is_screenplay)
+        return cues.cue_in(raw.strip(), cues.MINOR_NAME) if opens_speech else None
     if not (cue.speech or following.strip() or script.has_gap_after_cue or script.style.is_distinct):
         return None
     if script.is_screenplay:
-        return None if previous.strip() or (awaits_speech and cue.name not in script.cast) else cue
+        is_other_text = previous.strip() or cue.speech or (awaits_speech and cue.name not in script.cast)
+        return None if is_other_text else cue
     if awaits_speech and previous.strip() and not cue.speech:  # A speech of one word, such as a name.
         return None
     is_in_place = cues.is_set_off(raw, previous) or not script.is_spaced

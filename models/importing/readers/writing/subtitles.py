@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, pairwise
 
+from models.errors import BadInput
 from models.importing.readers import layout
 from models.importing.readers.sentences import guess_language, split_sentences
 from models.importing.readers.source import Source
@@ -20,6 +21,7 @@ _MAX_SENTENCE_CHARS = 400  # Cues are joined no further, since the full stops mu
 _TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,4}))?"
 _TIMING = re.compile(rf"\s*+{_TIME}\s*+--?>\s*+{_TIME}")
 _OPENING = re.compile(rf"WEBVTT(\s|$)|(\d+\s*\n)?{_TIMING.pattern}")
+_UNREAD_FORMATS = re.compile(r"\[Script Info\]|\{\d+\}\{\d*\}|\d:\d\d:\d\d\.\d{3},\d:")  # ASS, MicroDVD, SBV.
 _OTHER_BLOCK = re.compile(r"(NOTE|STYLE|REGION)(\s|$)")
 
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)? ([^<>]{1,100})>")
@@ -32,7 +34,7 @@ _NEW_SPEAKER = re.compile(r"(?:[-–—‐]+|>>+)\s*")
 _SECOND_SPEAKER = re.compile(r"(?<=[.!?…]) (?=[-–—] ?\w|>>)")
 _NAME = re.compile(r"([^\W\d][\w.'’-]*(?: [\w.'’#-]+){0,3}):(?:\s+|$)")
 _CREDIT = re.compile(
-    r"(?i)\b(subtitle[sd]|subs|caption(s|ed|ing)|sync(ed|hronized)?|ripped)( (and|&) \w+)? by\b"
+    r"(?im)(\b(subtitle[sd]|subs|caption(s|ed|ing)|sync(ed|hronized)?)|^\W*+ripped)( (and|&) \w+)? by\b"
     r"|opensubtitles|addic7ed|amara\.org|www\.\w"
 )
 _ELLIPSES = ("...", "…")
@@ -57,11 +59,13 @@ def recognises(source: Source) -> bool:
     """Whether a file opens as subtitles do, or is named as subtitles and has their times."""
     if source.has_suffix(".srt", ".vtt") and _TIMING.search(source.head):
         return True
-    return bool(_OPENING.match(source.head))
+    return bool(_OPENING.match(source.head) or _UNREAD_FORMATS.match(source.head))
 
 
 def read(source: Source) -> Iterator[Message]:
-    """Yields the sentences, or each cue if the captions have no punctuation."""
+    """Yields the sentences, or each cue if there is no punctuation. Raises BadInput for other formats."""
+    if _UNREAD_FORMATS.match(source.head):
+        raise BadInput("is subtitles in a format that is not read; save them as SRT or WebVTT")
     cues = _cues(source)
     sample = list(islice(cues, _SAMPLE_CUES))
     cues = chain(sample, cues)
@@ -111,7 +115,7 @@ def _without_cue_names(lines: Iterable[str], is_vtt: bool) -> Iterator[str]:
             continue
         if "->" in line and _TIMING.match(line):
             in_other_block = False
-            if held.lstrip("\ufeff").isdigit() or (is_vtt and held_opens_block and not after_blank):
+            if not after_blank and (held.lstrip("\ufeff").isdigit() or (is_vtt and held_opens_block)):
                 held = "" if not _TIMING.match(held) else held
         elif is_vtt and after_blank and _OTHER_BLOCK.match(line):
             in_other_block = True

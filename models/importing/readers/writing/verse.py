@@ -22,6 +22,8 @@ _REPEAT = re.compile(rf"[(\[](?:{_TIMES}|repeat|bis)[)\]]$| [x×]\d$", re.IGNORE
 _LINE_NUMBER = re.compile(r"(?<=\s{3})\d{1,5}$")
 _NUMBER = re.compile(r"[\W\d_]*|[IVXLC]+\.?")
 _TIMED = re.compile(r"(?:\[\d\d:\d\d[.:]\d{2,3}\])+|<\d\d:\d\d\.\d{2,3}>")  # An LRC file's times.
+# What comes along when lyrics are copied from Genius.
+_SITE_TEXT = re.compile(r"^\d+ Contributors?.*?Lyrics|You might also like|(?<![\d ])\d*+Embed$")
 _SETTING = re.compile(r"[\w.-]+ ?=")
 
 _MAX_LINE_CHARS = 90  # Nine in ten lines are shorter. More takes in longer metres, and more of chat.
@@ -55,7 +57,8 @@ def read(source: Source) -> Iterator[Message]:
             follows_blank and not is_song and (plain_text.is_heading(line) or _is_title(line, following))
         )
         follows_blank = not line or is_title
-        text = _REPEAT.sub("", _LINE_NUMBER.sub("", _TIMED.sub("", line))).strip()
+        text = _TIMED.sub("", _SITE_TEXT.sub("", line) if is_song else line)
+        text = _REPEAT.sub("", _LINE_NUMBER.sub("", text)).strip()
         if not (is_title or is_label(text) or _BRACKETED.fullmatch(text) or _NUMBER.fullmatch(text)):
             yield Message(plain_text.without_italics(text), origin=Origin.PROSE)
 

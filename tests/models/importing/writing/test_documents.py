@@ -330,3 +330,12 @@ def test_no_jumble_of_marks_crashes_a_reader(pieces, name):
         assert all(message.text for message in read_messages(attached(start + "".join(pieces), name)))
     except BadInput as error:
         assert str(error).startswith(name)
+
+
+def test_one_message_a_line_stays_so_in_a_file_named_as_markdown(texts):
+    lines = ["anyone on tonight", "maybe later", "ask ann_b", "she is out", "ok then", "see you"] * 3
+    assert texts("\n".join(lines), "chat.md") == lines
+
+
+def test_a_paragraph_marked_as_code_is_left_out(texts):
+    assert texts(page('<p>Run this.</p><p class="code">$ mkdir shed</p>')) == ["Run this."]

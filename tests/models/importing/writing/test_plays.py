@@ -14,6 +14,7 @@ SPEECHES = [
     ("Ann", "Then fetch the ladder."),
     ("Old Bob", "Which one?"),
 ] * 3
+PREFACE = (textwrap.fill("The stage is in a poor way, as all the critics say. " * 9) + "\n\n") * 300
 SCREENPLAY = """Title: The Shed
 Author: A. Nobody
 
@@ -164,6 +165,10 @@ NO_PLAYS = {
     "mentions": "ann: try the other driver\nbob: did it work?\nann: then restart it",
     "mentions in a row": "Ann: try this one\nAnn: or that one\nAnn: did it work?\nBob: ask again later\n",
     "some mentions": "Ann: try this\nit works for me\nBob: why not?\nno idea\nsame here\n" * 9,
+    "a few mentions": "Ann: huh?\nBob: other than that?\nah ok, let me see\nAnn: look at this one\ncool!",
+    "mentions with @": "@Ann ok then\nIt is late\n@Bob what now\nWho knows?\n@Ann ok then\nGood night",
+    "a few asides": "Hello you.\nPS: bring tea.\nBTW: it is late.\nPS: and cake.\nBTW: see you soon.",
+    "a book that quotes a scene": PREFACE + "ACT I\n\n" + "ANN. It hums.\n\nBOB. It does.\n\n" * 9,
     "shouting": "LOL\nthat is great\nOMG\nwho did that?\nI did\nwell done\n" * 9,
     "short answers": "Yes. I think so.\nWell. We shall see.\nit is late\ngo to bed\n" * 9,
     "asides": "it works\nfor me\nPS: it is late\nso long\nsee you\nFYI: I am off\nbye\nok then\n" * 3,
@@ -193,3 +198,40 @@ async def test_a_play_is_learned_once(tmp_path):
 def test_a_screenplay_may_have_each_part_in_a_paragraph_of_its_own(said):
     parts = ["INT. SHED - DAY", "ANN", "(wearily)", "It hums.", "She looks up.", "BOB", "No.", "ANN", "Yes."]
     assert said("\n\n".join(parts)) == [("ANN", "It hums."), ("BOB", "No."), ("ANN", "Yes.")]
+
+
+@pytest.mark.parametrize("cue", ["{}\n", "{}:\n"])
+def test_a_minor_character_needs_no_capitals(said, cue):
+    speeches = [(name.upper(), text) for name, text in SPEECHES] * 150 + [("First Witch", "Hail to you!")]
+    assert said("\n\n".join(cue.format(name) + text for name, text in speeches)) == speeches
+
+
+def test_a_short_speech_may_stand_beside_a_name_that_is_otherwise_alone(said):
+    play = "ANN\nIt hums again.\n\nBOB  It does.\n\nANN, [aside]\nHe hears it.\n\n" * 4
+    assert said(play) == [("ANN", "It hums again."), ("BOB", "It does."), ("ANN", "He hears it.")] * 4
+
+
+@pytest.mark.parametrize("line", ["\x1b[1m{}:\x1b[0m {}", "{}: \x1b[31m{}\x1b[0m", "{}「{}」"])
+def test_colour_codes_and_japanese_quotation_marks_are_not_speech(said, line):
+    assert said("\n".join(line.format(*speech) for speech in SPEECHES)) == SPEECHES
+
+
+@pytest.mark.parametrize("name", ["play.txt", "play.md"])
+def test_a_play_is_found_after_a_long_preface(said, name):
+    play = "\n\n".join(f"{name}: {text}" for name, text in SPEECHES * 30)
+    assert said(f"ACT I\n\nPREFACE\n\n{PREFACE}ACT I\n\n{play}", name) == SPEECHES * 30
+
+
+def test_a_play_may_be_set_as_a_table(said):
+    row = '<tr><td epub:type="z3998:persona">{}<td><i epub:type="z3998:stage-direction">Sits.</i> {}</td>'
+    assert said("<html><table>" + "".join(row.format(*speech) for speech in SPEECHES)) == SPEECHES
+
+
+def test_credits_are_no_speech(said):
+    play = "Written by: A. Nobody\n" + "".join(f"{name.lower()}: {text}\n" for name, text in SPEECHES * 2)
+    assert {author for author, _ in said(play)} == {"ann", "old bob"}
+
+
+def test_a_line_under_a_phone_number_is_not_the_last_speakers(said):
+    lines = "".join(f"{name}: {text}\n" for name, text in SPEECHES)
+    assert said(f"{lines}+44 7700 900123: not me\n{lines}") == SPEECHES * 2

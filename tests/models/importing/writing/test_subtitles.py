@@ -1,5 +1,7 @@
 import pytest
 
+from models.errors import BadInput
+
 SRT = """1
 00:00:01,000 --> 00:00:03,000
 The kettle is humming
@@ -117,3 +119,23 @@ def test_speakers_are_authors_where_every_cue_names_one(read, label):
     cues = [("Ann Lee", "It hums"), ("Ann Lee", "again."), ("Bob", "Does it?")]
     messages = read(vtt(*(label.format(name) + text for name, text in cues)))
     assert [(m.author, m.text) for m in messages] == [("Ann Lee", "It hums again."), ("Bob", "Does it?")]
+
+
+def test_a_number_or_a_line_like_a_credit_is_speech(texts):
+    content = srt("It was in", "1984", "that it was ripped by the cat.", "Ripped by Ann")
+    assert texts(content) == ["It was in 1984 that it was ripped by the cat."]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "[Script Info]\nTitle: Sheds\n\n[Events]\n"
+        + "Dialogue: 0,0:00:01.00,0:00:02.00,Main,,It hums.\n" * 20,
+        "{0}{40}It hums.\n{50}{90}It does.\n",
+        "0:00:01.000,0:00:02.000\nIt hums.\n",
+    ],
+    ids=["ASS", "MicroDVD", "SBV"],
+)
+def test_other_subtitles_are_refused_as_such(texts, content):
+    with pytest.raises(BadInput, match="save them as SRT"):
+        texts(content)

@@ -40,3 +40,8 @@ def test_poems_give_their_lines_without_titles_or_numbers(texts, header):
 def test_chat_about_a_song_keeps_every_line(texts):
     lines = ["which part do you like", "chorus", "I played it x2", "[citation needed]"]
     assert texts("\n".join(lines)) == lines
+
+
+def test_what_a_lyrics_site_adds_is_left_out(texts):
+    song = "12 ContributorsRain Lyrics[Verse]\nThe rain is here\nYou might also like[Chorus]\nGo home\n"
+    assert texts(song + "\n[Outro]\nHome again25Embed") == ["The rain is here", "Go home", "Home again"]
