@@ -12,7 +12,7 @@ from pathlib import Path
 import aiohttp
 import discord
 
-from bot.config import ConfigError
+from bot.config import ENCODINGS, ConfigError
 from bot.logs import certificate_fault, describe
 from models import BabbleError
 from models.importing import decode
@@ -97,7 +97,7 @@ def save_token(path: Path, token: str) -> None:
     """Puts the token in a config file that only its owner can read, and keeps the rest as it is."""
     path = path.resolve()
     try:
-        old = decode(path.read_bytes()).replace("\r\n", "\n") if path.exists() else ""
+        old = decode(path.read_bytes(), ENCODINGS).replace("\r\n", "\n") if path.exists() else ""
         new, replaced = _TOKEN_LINE.subn(f'token = "{token}"', old, count=1)
         new = new if replaced else f'token = "{token}"\n{old}'
         tomllib.loads(new)

@@ -56,12 +56,12 @@ def test_shards_need_a_count():
     assert "needs --shard-count" in babblebot("run", "--shards", "0-3")[1]
 
 
-@pytest.mark.parametrize("before", [None, "", '# token = "x"\r\nprefix = "é"', "'token' = ''\nprefix = 'é'"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("before", [None, "", '# token = "x"\r\nprefix = "£"', "'token' = ''\nprefix = '£'"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_saving_the_token_keeps_the_other_settings(tmp_path, before, encoding):
     path = tmp_path / "config.toml"
     if before is not None:
         path.write_bytes(before.encode(encoding))
     save_token(path, "a.b")
-    assert tomllib.loads(path.read_text("utf-8")) == {"token": "a.b"} | ({"prefix": "é"} if before else {})
+    assert tomllib.loads(path.read_text("utf-8")) == {"token": "a.b"} | ({"prefix": "£"} if before else {})
     assert list(tmp_path.iterdir()) == [path]
