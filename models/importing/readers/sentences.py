@@ -30,6 +30,7 @@ _NO_END = {
     for language, shortened in _SHORTENED.items()
 }
 _NO_END_ELSEWHERE = regex.compile(rf"(?r)(?<![\w'’°-])(?:{_INITIAL_OR_TITLE})\.")
+_STOP_BEFORE_WORD = re.compile(r"[.!?\n][^\w.!?\n]*+\w")
 _MISSED_END = re.compile("[។៕།༎]+")  # Khmer and Tibetan.
 
 _CLOSER_OF = {"“": "”", "‘": "’", "„": "“", "«": "»", "»": "«", "「": "」", "『": "』", '"': '"'}
@@ -61,6 +62,8 @@ def split_sentences(paragraph: str, language: str = "en") -> Iterator[str]:
 
 
 def _inner_ends(paragraph: str, language: str) -> Iterator[int]:
+    if paragraph.isascii() and not _STOP_BEFORE_WORD.search(paragraph):  # Most cues of subtitles.
+        return
     # The segmenter never splits a quotation, though one can fill a page, and misses the "Mr." in "so--Mr.".
     ends = set(_segment_ends(_QUOTE_MARK_OR_DASH.sub(" ", paragraph), language))
     ends.update(stop.end() for stop in _MISSED_END.finditer(paragraph))

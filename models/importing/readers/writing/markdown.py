@@ -10,6 +10,7 @@ from models.importing.readers import layout
 from models.importing.readers.source import Source
 from models.importing.readers.writing import html_text
 from models.importing.readers.writing.paragraphs import Paragraph
+from models.text.cleaning import printable
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -139,7 +140,7 @@ def _without_unfinished(tokens: list["Token"], stretch: list[str]) -> tuple[list
 
 def _body_lines(source: Source) -> Iterator[str]:
     """The lines after the front matter, none too long to parse at once."""
-    lines = source.lines()
+    lines = map(printable, source.lines())  # The parser would show a NUL as a damaged character.
     if front_matter := _FRONT_MATTER.match(source.head):
         next(filter(str.strip, lines))
         for _ in range(front_matter[0].rstrip().count("\n")):

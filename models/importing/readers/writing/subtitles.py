@@ -34,9 +34,13 @@ _NEW_SPEAKER = re.compile(r"(?:[-–—‐]+|>>+)\s*")
 _SECOND_SPEAKER = re.compile(r"(?<=[.!?…]) (?=[-–—] ?\w|>>)")
 _NAME = re.compile(r"([^\W\d][\w.'’-]*(?: [\w.'’#-]+){0,3}):(?:\s+|$)")
 _CREDIT = re.compile(
-    r"(?im)(\b(subtitle[sd]|subs|caption(s|ed|ing)|sync(ed|hronized)?)|^\W*+ripped)( (and|&) \w+)? by\b"
-    r"|opensubtitles|addic7ed|amara\.org|www\.\w"
+    r"(?m)(\b(subtitle[sd]|subs|caption(s|ed|ing)|sync(ed|hronized)?)|^\W*+ripped)( (and|&) \w+)? by\b"
+    r"|www\.\w"
 )
+_CREDIT_CLUES = (" by", "www.")  # Much faster to look for than the pattern.
+_SITES = ("opensubtitles", "addic7ed", "amara.org")
+# A cue without any of these is all speech, which saves looking for each kind of label.
+_MARK = re.compile(r"[\[(（【*♪♫♬#:>–—‐-]")
 _ELLIPSES = ("...", "…")
 
 
@@ -96,13 +100,18 @@ def _cues(source: Source) -> Iterator[_Cue]:
         elif cue and line:
             if named := _VOICE.search(line):
                 voice = html.unescape(named[1]).strip()
-            if text := " ".join(
-                html.unescape(_TAG.sub("", line)).replace("\\N", " ").replace("\\h", " ").split()
-            ):
-                cue.lines.append(text.strip("\u200e\u200f"))
+            if text := _without_markup(line):
+                cue.lines.append(text)
                 cue.voices.append(voice)
     if cue and cue.lines:
         yield cue
+
+
+def _without_markup(line: str) -> str:
+    if "<" in line or "{" in line or not line.isascii():
+        line = _TAG.sub("", line)
+    line = html.unescape(line).replace("\\N", " ").replace("\\h", " ")
+    return " ".join(line.strip("\u200e\u200f").split())
 
 
 def _without_cue_names(lines: Iterable[str], is_vtt: bool) -> Iterator[str]:
@@ -172,7 +181,12 @@ def _spoken_lines(cues: Iterable[_Cue], has_sentences: bool, names_everyone: boo
         is_new_turn = not has_sentences or cue.start - last_end > _PAUSE_SECONDS
         last_end = cue.end
         text = "\n".join(cue.lines)
-        if not text or _CREDIT.search(text):
+        if not text or _is_credit(text):
+            continue
+        if not (was_sung or _MARK.search(text)):
+            for line, voice in zip(cue.lines, cue.voices, strict=True):
+                yield _Line(line, voice or named, is_new_turn)
+                is_new_turn = False
             continue
         text = _SOUND.sub(lambda sound: "\n" * sound[0].count("\n"), text)
         for line, voice in zip(text.split("\n"), cue.voices, strict=True):
@@ -190,6 +204,12 @@ def _spoken_lines(cues: Iterable[_Cue], has_sentences: bool, names_everyone: boo
                 if part:
                     yield _Line(" ".join(part.split()), voice or named, is_new_turn)
                     is_new_turn = False
+
+
+def _is_credit(text: str) -> bool:
+    text = text.lower()
+    may_match = any(clue in text for clue in _CREDIT_CLUES)
+    return any(site in text for site in _SITES) or (may_match and bool(_CREDIT.search(text)))
 
 
 def _passages(lines: Iterable[_Line]) -> Iterator[tuple[str | None, str]]:

@@ -339,3 +339,7 @@ def test_one_message_a_line_stays_so_in_a_file_named_as_markdown(texts):
 
 def test_a_paragraph_marked_as_code_is_left_out(texts):
     assert texts(page('<p>Run this.</p><p class="code">$ mkdir shed</p>')) == ["Run this."]
+
+
+def test_control_characters_are_left_out_of_markdown(texts):
+    assert texts("# Shed\n\n" + "It *hums* again.\n\n" * 200 + "It *does*.\0\n", "a.md")[-1] == "It does."
