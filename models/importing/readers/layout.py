@@ -14,8 +14,9 @@ _FEWEST_LINES_WITH_A_STRAY = 4  # With fewer, overlooking the longest line would
 MAX_PARAGRAPH_CHARS = 20_000
 _MAX_LINE_CHARS = 2 * MAX_PARAGRAPH_CHARS
 
-_CLOSED = re.compile(r"[.!?…。！？][\"'”’“»«」』)\]_]*$")
-_INNER_END = re.compile(r"[.!?][\"'”’“»«)_]*\s\W{0,5}[^\W\da-z]|[。！？].")
+_OTHER_STOPS = "。！？।॥۔؟։።፧။។៕།"  # Those of other scripts. None of them also marks an abbreviation.
+_CLOSED = re.compile(rf"[.!?…{_OTHER_STOPS}][\"'”’“»«」』)\]_]*$")
+_INNER_END = re.compile(rf"[.!?][\"'”’“»«)_]*\s\W{{0,5}}[^\W\da-z]|[{_OTHER_STOPS}].")
 _INNER_STOP = re.compile(r"[^\W\d]{2}\. \w")
 _UNSPACED = (
     r"[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\ufe30-\ufe6f\uff00-\uffef\U00020000-\U0003ffff]"
@@ -40,7 +41,7 @@ def cut_long_lines(lines: Iterable[str], most_chars: int = _MAX_LINE_CHARS) -> I
         start = 0
         while len(line) - start > most_chars:
             window = line[start + most_chars // 2 : start + most_chars]
-            last_end = max(window.rfind(mark) for mark in (". ", "! ", "? ", "。"))
+            last_end = max(window.rfind(mark) for mark in (". ", "! ", "? ", *_OTHER_STOPS))
             kept = last_end + 1 or window.rfind(" ") + 1 or len(window)
             end = start + most_chars // 2 + kept
             yield line[start:end]

@@ -1,5 +1,7 @@
 """Sentences end where their language ends them."""
 
+import textwrap
+
 import pytest
 
 from models.importing.readers.sentences import guess_language, split_sentences
@@ -40,3 +42,11 @@ def test_a_paragraph_is_split_into_whole_sentences(language):
 def test_a_notice_in_english_does_not_decide_the_language():
     notice = "This book is for the use of anyone anywhere, with almost no restrictions. " * 40
     assert guess_language(notice + PARAGRAPHS["German"] * 100) == "de"
+
+
+@pytest.mark.parametrize("width", [60, 1_000], ids=["wrapped", "one paragraph a line"])
+@pytest.mark.parametrize("language", ["Hindi", "Urdu", "Armenian", "Amharic", "Burmese"])
+def test_prose_is_known_by_any_scripts_full_stop(texts, language, width):
+    sentences = PARAGRAPHS[language].split("|")
+    sentences = [f"{sentence[:-1]} {sentence[:-1]} {sentence[:-1]} {sentence}" for sentence in sentences] * 4
+    assert texts((textwrap.fill(" ".join(sentences), width) + "\n\n") * 6) == sentences * 6
