@@ -7,6 +7,7 @@ from typing import IO
 import regex
 
 from models.errors import BadInput
+from models.text.cleaning import printable
 
 # What chardet may answer. It knows more, but each rare one is another wrong guess for a short file.
 _ENCODINGS = (
@@ -32,13 +33,25 @@ def decode(data: bytes, encodings: Sequence[str] = _ENCODINGS) -> str:
 
 
 def encoding_of(sample: bytes, encodings: Sequence[str] = _ENCODINGS) -> str:
-    """Returns the codec for a file with this `telling_sample`. Raises BadInput if it is not text."""
+    """Returns the codec for a file with this `telling_sample`. Raises BadInput if none fits."""
     import chardet
 
     guess = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=encodings, compat_names=False)
     if guess["encoding"] is None:
         raise BadInput("is not text")
+    if not guess["encoding"].startswith("utf"):
+        _refuse_damaged_utf8(sample)
     return guess["encoding"]
+
+
+def _refuse_damaged_utf8(sample: bytes) -> None:
+    """Raises BadInput for UTF-8 with stray bytes. Read in a legacy encoding, all of it would be garbled."""
+    text = sample.decode("utf-8", "replace")
+    stray = text.count("\N{REPLACEMENT CHARACTER}")
+    sound = sum(not character.isascii() for character in text) - stray
+    if 0 < 2 * stray < sound:  # In a legacy encoding, far fewer bytes make UTF-8 by chance.
+        before = " ".join(printable(text.partition("\N{REPLACEMENT CHARACTER}")[0][-30:]).split())
+        raise BadInput(f'has damaged text after "{before}"; save it as UTF-8')
 
 
 def telling_sample(stream: IO[bytes]) -> bytes:

@@ -93,3 +93,9 @@ def test_the_first_accent_may_come_late_and_on_a_block_boundary(encoding, offset
 def test_the_sample_may_end_inside_a_character(encoding, offset):
     text = "a" * offset + (JAPANESE if encoding == "shift_jis" else "🍕") * SAMPLE_BYTES
     assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("text", [RUSSIAN, FRENCH, JAPANESE, "“It’s late” 🍕"])
+def test_utf8_with_a_stray_byte_is_refused_and_not_garbled(texts, text):
+    with pytest.raises(BadInput, match=r'damaged text after ".* caf"; save it as UTF-8'):
+        texts(f"{text}\n".encode() * 3 + b"caf\xe9 au lait\n" + text.encode())
