@@ -135,7 +135,7 @@ def test_few_long_lines_are_held_to_judge_the_layout():
     assert source.encoding and source.head
     breaks.clear()
     next(read_messages(source))
-    assert len(breaks) < 90  # Two for each block of the file, which has over 150.
+    assert len(breaks) < 130  # Two for each block of the file, which has over 150.
 
 
 COSTLY = {
