@@ -12,6 +12,7 @@ from bot.cli import common
 from bot.cli.scene import script
 from bot.cli.speak import one_line
 from bot.framework.wording import counted, listed
+from bot.learning.lessons import asks_for_a_voice
 from bot.speaking.names import take_all_names, take_names, topic_of, with_implied_names
 from bot.speaking.phrasings import meant_after_prefix
 from bot.speaking.requests import TypedRequest, parse_request
@@ -158,6 +159,11 @@ class Conversation:
     async def _learn(self, text: str) -> str:
         if not text:
             return "Give me something to learn, like: !learn the kettle is plotting again"
+        if asks_for_a_voice(text):
+            return (
+                "A voice is made from a file: babblebot learn FILE --author NAME. "
+                "To teach me that line, open it with a capital As."
+            )
         channel = (await Destination(self.server, self.channel).resolved(self.brain)).channel
         if self.server and not isinstance(channel, int):
             common.note(common.NEEDS_CHANNEL_ID)

@@ -13,6 +13,7 @@ from bot.framework.checks import Rank, is_admin, require_admin
 from bot.framework.context import Context, command
 from bot.framework.views import confirm
 from bot.learning import listening
+from bot.learning.lessons import asks_for_a_voice
 from bot.learning.uploads import wording
 from bot.learning.uploads.uploader import Uploader
 from bot.settings import LEARN_IS_FOR_ADMINS
@@ -24,14 +25,6 @@ from models.text import has_link_or_mention, printable
 MAX_VOICE_CHARS = 50  # More allows longer names, but fewer fit in a list.
 
 _AS_NAME = re.compile(r"as(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
-_OPENS_WITH_A_NAME = re.compile(
-    r"""as\s+(?!(?:
-        i|you|u|he|she|it|we|they|an?|the|my|your|his|her|its|our|their|this|that|these|those
-      | if|though|of|for|per|in|to|usual|always|ever|such|one|(?:some|any|every)\w*
-      | (?-i:[a-z]{3,}ed) | \w+\s+as  # as promised, as soon as
-    )\b)""",
-    re.VERBOSE | re.IGNORECASE,
-)
 _ANSWERS = {
     Outcome.LEARNED: "Learned it.",
     Outcome.KNOWN: "I have that one already.",
@@ -84,7 +77,7 @@ class Teaching(commands.Cog):
             voice, text = as_name[1] or " ", ""
         if voice and not files:
             raise BadInput("A voice is made from a file, so attach one.")
-        if not files and not text.startswith("As") and _OPENS_WITH_A_NAME.match(text):
+        if not files and asks_for_a_voice(text):
             raise BadInput(
                 f"A voice is made from a file: an admin attaches one to `{ctx.display_prefix}learn as NAME`. "
                 "To teach me that line as your own, open it with a capital `As`."

@@ -257,6 +257,12 @@ def test_the_demo_answers_and_stores_nothing():
     assert list(Path().iterdir()) == []
 
 
+def test_a_chat_does_not_take_a_request_for_a_voice_as_a_line():
+    said = run("chat", typed="!learn as Yoda do or do not\n!learn As Yoda said, try").stdout.splitlines()
+    assert (said[0].startswith("A voice is made from a file"), said[1]) == (True, "Learned.")
+    assert "do or do not" not in run("export").stdout
+
+
 def test_a_chat_learns_remembers_and_resets():
     assert "!learn" in run("chat", typed="hello\n!learn \x1b[31mred fox").stdout
     said = run("chat", typed="hi\n!reset\nno\n!babble\n!reset\ny\n!babble").stdout.splitlines()
