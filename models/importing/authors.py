@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -153,6 +153,8 @@ class Tally:
         elif any(map(self.is_wanted, self.counts)):
             selection = Selection(self._wanted, unwilling)
         elif whole_name := self._completed_name():
+            if self._by_whole_name.only in unwilling.names:  # Ann Smith may well be the member Ann.
+                unwilling = replace(unwilling, names=unwilling.names | {whole_name})
             selection = Selection(whole_name, unwilling)
         elif names := [name for name, _ in self.busiest(everyone)]:
             offered, more = names[:MOST_OFFERED], len(names[MOST_OFFERED:])

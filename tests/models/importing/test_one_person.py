@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from models import Brain, Message, Scope
+from models import BadInput, Brain, Message, Scope
 from models.importing import Destination, NoSuchAuthor, authors, learn_file
 
 
@@ -85,3 +85,10 @@ async def test_a_members_choice_binds_the_voices_of_that_server_and_an_opt_out_a
         path = chat_of(name, **fields)
         reports = [await learn_file(stored, path, Destination(server, voice=name)) for server in (1, 2)]
         assert tuple(report.learned for report in reports) == learned
+
+
+def test_part_of_a_name_does_not_find_the_lines_of_an_unwilling_member():
+    tally = authors.Tally("Ann")
+    tally.add(Message("the cat is on the roof", author="Ann Smith"))
+    with pytest.raises(BadInput, match="may not be imitated"):
+        tally.select("chat.txt", authors.Unwilling(names=frozenset({"ann"})))
