@@ -25,6 +25,9 @@ _FEWEST_LINES = 3
 _STRUCTURE_SHARE = 0.4
 _SPEECH_SHARE = 0.12
 _TIMES_SHARE = 0.3  # Lower, since a log may give each message a header and several lines.
+# For a file named .log. Lower numbers refuse chat about programs.
+_FEWEST_LOG_LINES = 10
+_LOG_SHARE = 0.7
 
 _CODE_SUFFIXES = """
     .bash .bat .c .cc .cfg .cjs .cmake .conf .cpp .cs .css .desktop .diff .go .h .hpp .ini .java .js .jsx
@@ -46,12 +49,19 @@ class _Kind(Enum):
 
 
 _CLOCK = r"(?<![\d:])(?:[01]?\d|2[0-4]):[0-5]\d(?!\d)"
-_DATE = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\w{1,3}[-/.]\d{2,4}"
+_HALF_OF_DAY = r"(?:\s?[AaPp]\.?[Mm]\.?)"
+_DATE = r"\d{4}[-/.년年]\s?\d\d?[-/.월月]\s?\d\d?|\d\d?[-/.]\w{1,3}[-/.]\d{2,4}"
+# A bare 3:16 may number a verse or be said in a sentence, so it counts only where a log's header has it.
 _TIMES = re.compile(
     rf"""^.{{0,60}}? (?: (?:{_DATE}) \D{{1,8}} \d\d?[:.]\d\d | {_CLOCK}:\d\d
                       | [\[(]{_CLOCK}[^\])]{{0,12}}[\])] )
        | ^\W{{0,2}} (?: \d\d:[0-5]\d\s | \d{{10,}}\b | \ *\d+\.\d{{6}}\] )
-       | ^.{{1,40}} (?: \s[—–-]\s.{{0,20}} | ,\s | \s\s ) {_CLOCK} (?:\s?[AaPp][Mm])? $""",
+       | ^.{{1,40}} (?: \s[—–-]\s.{{0,20}} | ,\s | \s\s ) {_CLOCK} {_HALF_OF_DAY}? $
+       | ^(?:\[[^\]]{{1,40}}\]\s?)? \[ [^\]]{{1,24}}? {_CLOCK} [^\]]{{0,12}} \]
+       | ^(?: [^\W\d]{{3}}\ \d\d? | \d\d?\ [^\W\d]{{3}} ) ,?\ (?:\d{{4}},?\ )? {_CLOCK}
+       | ^{_CLOCK} (?: {_HALF_OF_DAY}? (?: $ | \t | \s[-–|]\s | \s\S+(?:\s\S+)?:\s ) | {_HALF_OF_DAY}\s )
+       | ^(?:\S+\s){{1,3}} {_CLOCK} {_HALF_OF_DAY}? :\s
+       | ^\+\d[\d\s()-]{{7,20}}:\s""",
     re.VERBOSE,
 )
 _TAGS = re.compile(
@@ -82,6 +92,7 @@ _BLOCK = re.compile("|".join(map(re.escape, _BLOCK_ENDS)))
 _SYMBOL = re.compile(
     r"[=_{}$\\\t]|\w\(|\w/\w+/|^[\w-]+:(?: \S+)?$|^[-\[/]|\S   |^[A-Z]{2,} [A-Z]{2,}|^\S+[,;]$"
 )
+_NOT_A_WORD = re.compile(r"\d|\w[_=/\\]\w|---")
 _LINK_OR_MENTION = re.compile(r"https?://\S+|<a?[@#:][^\s>]+>|@\S+")
 _WORD = regex.compile(
     r"(?<![\w/\\=]|\w[.:])(?:[\p{L}\p{M}'’-]++(?![\w/\\=]|[.:]\w))"
@@ -137,6 +148,15 @@ def refuse_structure(source: Source) -> None:
         and speech <= _SPEECH_SHARE * len(judged)
     ):
         raise NotSpeech(_refusal(source, kind.value, *telling[0]))
+
+
+def refuse_declared_log(source: Source) -> None:
+    """Raises NotSpeech if a file is named as a log, and most of its lines hold numbers, paths or the like."""
+    if source.has_suffix(".log"):
+        sample = _sample(source)
+        telling = [line for line in sample if _NOT_A_WORD.search(_LINK_OR_MENTION.sub("", line[1]))]
+        if len(telling) >= max(_FEWEST_LOG_LINES, _LOG_SHARE * len(sample)):
+            raise NotSpeech(_refusal(source, "a program's log", *telling[0]))
 
 
 def _sample(source: Source) -> list[tuple[int, str]]:

@@ -17,6 +17,14 @@ UNKNOWN_LOGS = [
     "(09:06:00) ann: the kettle is humming\n(09:07:00) bob: the cat is out\n",
     "09:06\tann\tthe kettle is humming\n09:07\tbob\tthe cat is out\n",
     "03/02/2024 09:06 - fed the cat\n03/02/2024 10:06 - fed it again\n03/02/2024 11:06 - note: no more\n",
+    "[14 Jan 10:36] <ann!n=ann@host> +the kettle is humming\n[14 Jan 10:37] <bob!n=bob@host> +so it is\n",
+    "[민지] [오후 3:24] 고양이가 지붕 위에 있어\n[서연] [오후 3:25] 네 봤어요\n",
+    "2024년 2월 3일 오전 9:06, 민지 : 고양이다\n2024. 2. 3. 오전 9:07, 서연 : 네 봤어요\n",
+    "Feb 3 9:06 ann the kettle is humming\nFeb 3 9:07 bob the cat is out\n",
+    "9:06 Ann: the kettle is humming\n9:07 Bob Lee: the cat is out\n",
+    "Ann 9:06 PM: the kettle is humming\nBob 9:07 PM: the cat is out\n",
+    "0:06\nthe kettle is humming\n0:09\nthe cat is out\n",
+    "+1 555 010 0123: the kettle is humming\n+1 555 010 0124: the cat is out\n",
 ]
 NO_SPEECH = [
     ("a program's log", "2024-02-03 09:06:00 - INFO: started\n2024-02-03 09:06:01 - ERROR: stopped\n"),
@@ -36,6 +44,7 @@ NO_SPEECH = [
 SPEECH = [
     "<a:jam:833333333333333333> <a:jam:833333333333333333>\n" * 3,
     "ann: try it again\nbob: thanks\ncy: what version?\ndi: yes",
+    "1:10 And the cat was on the roof: and it slept.\n1:11 And the kettle hummed.\n",
     "see you at 10:30\nor 11:00?\nmake it 10:45\nok",
     "my code says\nx = 5;\nand then it stops\nwhy",
     "look\n```\nx = 5;\ny = 6;\nz = 7;\nf(x);\n```",
@@ -60,6 +69,12 @@ def test_what_is_no_speech_is_named_for_what_it_is(read, kind, content):
 def test_code_is_known_by_its_name_though_it_is_mostly_words(read):
     with pytest.raises(NotSpeech, match='line 3 shows: "LIMIT = 5"'):
         read('"""This module holds a limit.\nIt is a fine one."""\nLIMIT = 5\n', "limits.py")
+
+
+def test_a_file_named_as_a_log_must_be_mostly_words(read, texts):
+    with pytest.raises(NotSpeech, match="a program's log, as line 2 shows"):
+        read("Starting up\n" + "Unpacking the package tea (1.2) over the old one\n" * 10, "setup.log")
+    assert texts("tea at 5?\nyes please\nwith cake\n" * 10, "chat.log")
 
 
 @pytest.mark.parametrize("content", SPEECH)

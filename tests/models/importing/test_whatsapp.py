@@ -27,6 +27,7 @@ STAMPS = [
     f"٣{RLM}/٢{RLM}/٢٠٢٤، ٩:٠٦ ص - ",
     f"{RLM}[٠٣/٠٢/٢٠٢٤، ٩:٠٦:٠٠ م] ",
     "Feb 3, 9:06 AM - ",
+    "[03/02, 9:06 am] ",
     "3 Feb 2014 09:06 - ",
     "03/02/14 09:06:00: ",
 ]
@@ -61,6 +62,9 @@ def test_any_way_of_writing_the_date_reads_the_same(said, stamp):
         ("null", None),
         ("", None),
         ("image omitted", None),
+        ("Seed list.pdf • 3 pages document omitted", None),
+        ("görüntü dahil edilmedi", None),
+        ("Messages and calls are end-to-end encrypted. No one outside of this chat can read them.", None),
         (f"{LRM}zdjęcie pominięte", None),
         (f"{LRM}Missed voice call. {LRM}Tap to call back", None),
         (f"{LRM}<adjunto: 00000012-PHOTO.jpg>", None),

@@ -46,6 +46,7 @@ _UNMARKED = """
     panggilan suara tak terjawab | panggilan video tak terjawab | tin nhắn này đã bị xóa
     данное сообщение удалено | это сообщение было удалено | вы удалили данное сообщение
     вы удалили это сообщение | пропущенный аудиозвонок | пропущенный видеозвонок
+    пропущенный голосовой вызов
     تم حذف هذه الرسالة | لقد حذفت هذه الرسالة | مكالمة صوتية فائتة | مكالمة فيديو فائتة
     הודעה זו נמחקה | מחקת את ההודעה הזו | यह संदेश हटा दिया गया | आपने यह संदेश हटा दिया
     ข้อความนี้ถูกลบแล้ว | このメッセージは削除されました | メッセージを削除しました
@@ -55,10 +56,15 @@ _UNMARKED = """
 _NOTICES = frozenset(phrase.strip() for phrase in re.split(r"[|\n]", _UNMARKED.strip()))
 # An editor, or copying and pasting, can take the marks out of an export from iOS.
 _OMITTED = re.compile(
-    r"(?:image[mn]?|immagine|bild|afbeelding|v[ií]d[eé]o|[aá]udio|sticker|figurinha|gif|documento?"
-    r"|contact card) (?:omitted|omitid[oa]|ocultad[oa]|omess[oa]|omis|absente?|weggelassen|weggelaten)"
+    rf"""(?: {_FILE_NAME} \ (?:•\ \d+\ \w+\ )? )?
+         (?: image[mn]?|immagine|bild|afbeelding|görüntü|изображение|v[ií]d[eé]o|[aá]udio|sticker|figurinha
+           | gif|do[ck]umento?|contact\ card )
+         \ (?: omitted|omitid[oa]|ocultad[oa]|omess[oa]|omis|absente?|weggelassen|weggelaten|dahil\ edilmedi
+             | отсутствует )
+       | messages\ (?:and\ calls|to\ this|you\ send)\ .*end-to-end\ encrypt.*""",
+    re.VERBOSE,
 )
-_MAX_NOTICE_CHARS = 80
+_MAX_NOTICE_CHARS = 200
 
 
 def spoken(text: str, *, marked: bool) -> str:
