@@ -27,6 +27,7 @@ class DatedMessage(Message):
     date: str = ""  # As the file spells it. Locales differ too much for it to be parsed.
     original: str | None = None  # Stands for `text`, if the reader made that in a way that may change.
     author_varies: bool = False  # A later export may call the same author something else.
+    original_author: str | None = None  # Stands for `author` as `original` does for `text`, outside a voice.
 
 
 class Fingerprints:
@@ -45,7 +46,10 @@ class Fingerprints:
         text = message.text
         if isinstance(message, DatedMessage):
             text = message.original or text
-            author = "" if message.author_varies else author
+            if message.author_varies:
+                author = ""
+            elif message.original_author is not None and not message.voice:
+                author = message.original_author.casefold()
         said = _normalised(f"{place}\0{author}\0{text}\0")
         if isinstance(message, DatedMessage) and message.date:
             # Needs nothing that came before its date, so exports that start at different times agree.

@@ -31,9 +31,10 @@ ARCHIVES = [
 ]
 CHATS = [
     Format("a Telegram export", telegram.recognises, telegram.read),
+    Format("a JSON array", any_json.wraps_array, any_json.read_wrapped),
     Format("DiscordChatExporter JSON", opens_document, exporter_json.read),
     Format("JSON Lines", any_json.is_other_lines, any_json.read_lines),
-    Format("JSON Lines", json_lines.recognises, json_lines.read),
+    Format("JSON Lines", json_lines.recognises, any_json.read_our_lines),
     Format("a Discord data package", data_package.is_loose_file, data_package.read_loose),
     Format("markov-discord JSON", markov_discord.recognises, markov_discord.read),
     Format("a JSON array", any_json.is_array, any_json.read_array),
@@ -78,6 +79,7 @@ def format_of(source: Source) -> Format:
     if found := _first_to_recognise(OTHER_TEXTS, source):
         return found
     structure.refuse_structure(source)
+    structure.refuse_declared_log(source)
     return PLAIN_TEXT
 
 

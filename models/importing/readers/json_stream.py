@@ -143,13 +143,13 @@ class JsonCursor:
             if key in wanted:
                 yield key
             else:
-                self._skip()
+                self.skip()
 
-    def _skip(self, *, opens_objects: bool = True) -> None:
+    def skip(self, *, opens_objects: bool = True) -> None:
         """Passes over the next value, without holding all of an array, or of an object's arrays."""
         if opens_objects and self.peek() == "{":
             for _ in self.fields():
-                self._skip(opens_objects=False)
+                self.skip(opens_objects=False)
         else:
             for _ in self.items() if self.peek() == "[" else [self.value()]:
                 pass

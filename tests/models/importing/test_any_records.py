@@ -11,6 +11,11 @@ from models.importing.readers.source import Skip
 CAT, TEA = "the cat is on the roof", "tea and toast, again today"
 ID = 123456789012345678
 BOTH = [("ann", CAT), ("bob", TEA)]
+RECORDS = [{"user": author, "text": text} for author, text in BOTH]
+
+
+def as_lines(records):
+    return "\n".join(map(json.dumps, records))
 
 
 @pytest.mark.parametrize(
@@ -28,6 +33,15 @@ BOTH = [("ann", CAT), ("bob", TEA)]
         ("a.csv", f'author_id,author,date,content\n{ID},ann,today,{CAT}\n{ID + 1},bob,today,"{TEA}"'),
         ("a.csv", f'id,timestamp,contents,user\n{ID},today,{CAT},ann\n{ID + 1},today,"{TEA}",bob'),
         ("a.json", json.dumps([{"id": ID, "user": {"screen_name": a}, "full_text": t} for a, t in BOTH])),
+        ("a.json", json.dumps({"count": 2, "people": [{"name": "ann"}], "data": RECORDS})),
+        ("a.json", json.dumps({"channel": {"id": ID}, "messages": RECORDS, "tags": ["a"]}, indent=1)),
+        ("a.jsonl", as_lines(RECORDS)),
+        ("a.jsonl", as_lines({"id": 7, "author": a, "text": t} for a, t in BOTH)),
+        ("a.jsonl", as_lines({"id": ID, "author_id": ID, "lang": "en", **one} for one in RECORDS)),
+        ("a.jsonl", as_lines({"id": 7, "channel": "news", "views": 1, **one} for one in RECORDS)),
+        ("a.jsonl", as_lines({"id": "a-1", **one} for one in RECORDS)),
+        ("a.jsonl", as_lines({"author": {"name": a}, "text": t} for a, t in BOTH)),
+        ("a.jsonl", as_lines({"who": a, "said": t} for a, t in BOTH)),
         ("a.json", json.dumps([{"message": text, "sender": author} for author, text in BOTH], indent=2)),
         ("a.jsonl", "\n".join(json.dumps({"id": ID, "author": a, "body": t}) for a, t in BOTH)),
         (
@@ -48,10 +62,11 @@ def test_the_evident_columns_are_found_and_no_id_is_kept(read, name, content):
         ("a.csv", f'1,2024-02-03,{CAT}\n2,2024-02-03,"{TEA}"'),
         ("a.csv", f"text\n{CAT}\n{TEA}"),
         ("a.txt", json.dumps([CAT, None, TEA])),
+        ("a.jsonl", as_lines({"id": ID, "text": text} for text in (CAT, TEA))),
     ],
 )
-def test_neither_a_header_nor_an_author_is_needed(texts, name, content):
-    assert texts(content, name) == [CAT, TEA]
+def test_neither_a_header_nor_an_author_is_needed(read, name, content):
+    assert [(message.id, message.text) for message in read(content, name)] == [(None, CAT), (None, TEA)]
 
 
 @pytest.mark.parametrize(
@@ -70,6 +85,69 @@ def test_a_table_of_tweets_is_read_as_an_archive_is(opened):
     source, [tweet] = opened("tweet_id,text\n1,tea &amp; toast\n2,RT @bob: hi\n3,\n")
     assert (tweet.text, source.format) == ("tea & toast", 'a table with its text in "text"')
     assert source.skipped == {Skip.FORWARDED: 1, Skip.NO_TEXT: 1}
+
+
+@pytest.mark.parametrize("wrap", [lambda text: {"text": text}, lambda text: {"tweet": {"full_text": text}}])
+def test_tweets_are_known_under_other_names(texts, wrap):
+    assert texts(json.dumps([wrap("tea &amp; toast"), wrap("RT @bob: hi")])) == ["tea & toast"]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"server": 0, "mood": "calm"},
+        {"channel": "kitchen", "mood": "calm"},
+        {"author": "ann"},
+        {"said_at": 5},
+    ],
+)
+def test_an_id_among_our_own_fields_is_kept(read, fields):
+    [message] = read(json.dumps({"id": ID, "text": CAT, **fields}))
+    assert message.id == ID
+
+
+@pytest.mark.parametrize("destination", [{}, {"voice": "Ann"}])
+@pytest.mark.parametrize(
+    "later",
+    [
+        as_lines({**one, "date": "today"} for one in RECORDS),
+        json.dumps([{"message": text, "author": author, "date": "today"} for author, text in BOTH]),
+    ],
+)
+def test_a_file_that_was_stored_without_its_authors_is_not_doubled(added, later, destination):
+    assert added(as_lines([{"text": CAT}, {"text": TEA}]), later, **destination) == []
+
+
+def test_an_object_with_two_arrays_of_text_is_refused(read):
+    with pytest.raises(NotSpeech):
+        read(json.dumps({"sent": RECORDS, "drafts": RECORDS}, indent=1))
+
+
+def test_messenger_gives_its_letters_whole_and_no_notices(said):
+    def sent(content, **more):
+        spelt = {"sender_name": "Zoë", "content": content}
+        return {key: text.encode().decode("latin-1") for key, text in spelt.items()} | more
+
+    messages = [
+        sent("Zoë joined the group."),
+        sent("Liked a message"),
+        sent("Vous avez envoyé une pièce jointe.", share={"link": "https://example.com"}),
+        sent("un thé 🍵"),
+    ]
+    export = {"participants": [{"name": "Ann"}], "messages": [one | {"timestamp_ms": 1} for one in messages]}
+    assert said(json.dumps(export, indent=2)) == [("Zoë", "un thé 🍵")]
+
+
+def test_slack_gives_no_ids_and_no_markup(said):
+    [(author, text)] = said(
+        json.dumps([{"user": "U012AB3CD", "ts": "1", "text": "<@U012AB3CE> tea &amp; jam"}])
+    )
+    assert (author, text[1:]) == ("Person 1", " tea & jam")
+
+
+def test_a_programs_log_is_no_speech_as_records_either(read):
+    with pytest.raises(NotSpeech, match="a program's log"):
+        read(json.dumps({"level": "info", "msg": "the server has started"}))
 
 
 def test_a_number_is_never_an_author(said):

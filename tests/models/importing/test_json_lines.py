@@ -46,3 +46,9 @@ def test_half_an_emoji_is_dropped(read):
 def test_a_null_text_is_skipped_and_counted(opened):
     source, messages = opened('{"text": null}\n{"text": "hi"}\n')
     assert ([message.text for message in messages], source.skipped) == (["hi"], {Skip.NO_TEXT: 1})
+
+
+def test_a_phone_number_is_no_name_but_still_tells_lines_apart(read):
+    first, second = (read(json.dumps({"author": f"+1 555 010 012{n}", "text": "hi"}))[0] for n in (3, 4))
+    assert first.author == second.author == "Person 1"
+    assert first.fingerprint != second.fingerprint

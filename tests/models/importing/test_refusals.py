@@ -40,7 +40,10 @@ REFUSALS = {
     "no object": (GOOD + "[1]", "line 2: a message must be a JSON object"),
     "no text": ('{"author": "ann"}', 'line 1: "text" is missing'),
     "number": ('{"text": 5}', 'line 1: "text" must be text'),
-    "huge id": ('{"text": "a", "id": 9223372036854775808}', 'line 1: "id" must be a whole number'),
+    "huge id": (
+        '{"text": "a", "server": 0, "id": 9223372036854775808}',
+        'line 1: "id" must be a whole number',
+    ),
     "huge channel": ('{"text": "a", "channel": "99999999999999999999"}', 'line 1: "channel" must be a whole'),
     "true id": ('{"text": "a", "author_id": true}', 'line 1: "author_id" must be a whole number'),
     "origin": ('{"text": "a", "origin": "dream"}', 'line 1: "origin" must be one of heard,'),

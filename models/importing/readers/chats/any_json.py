@@ -1,22 +1,26 @@
-"""Any JSON array, of texts or of objects that hold one, and JSON Lines that have fields of their own."""
+"""Any JSON array of texts or of objects that hold one, bare or in an object, and others' JSON Lines."""
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import asdict
 
 from models.errors import BadInput
 from models.importing.readers import json_lines
 from models.importing.readers.chats.columns import TEXT_NAMES
+from models.importing.readers.chats.people import People, without_numbers
 from models.importing.readers.chats.records import read_records
-from models.importing.readers.fields import Record
+from models.importing.readers.fields import DISCORD_ID, Record
+from models.importing.readers.fingerprints import DatedMessage
 from models.importing.readers.format import NotSpeech
-from models.importing.readers.json_stream import UNKNOWN_FORMAT, open_json, opens_array
+from models.importing.readers.json_stream import UNKNOWN_FORMAT, first_keys, open_json, opens_array
 from models.importing.readers.source import Source
 from models.importing.readers.tables import column_name
-from models.message import Message
+from models.message import ID_FIELDS, Message
 
-# Twitter's and Slack's records have "text" as ours do, and Twitter's ids would pass for Discord's.
-_FOREIGN_KEYS = {"id_str", "edit_history_tweet_ids", "conversation_id", "public_metrics", "client_msg_id"}
+_OUR_KEYS = json_lines.to_record(Message("")).keys()
+_AUTHOR_KEYS = {"user", "username", "sender", "speaker", "from"}
+_TRIED_ITEMS = 200  # Of each array in an object. A chat can open with many pictures, which have no text.
 _ARRAY_OF_TEXTS = re.compile(r'\[\s*+"(?:[^"\\\n]|\\.)*+"\s*+(?:,\s*+(?:"|null)|\]\s*$)')
 
 
@@ -27,35 +31,114 @@ def is_array(source: Source) -> bool:
 
 def read_array(source: Source) -> Iterator[Message]:
     """Yields a message for each item. Raises BadInput."""
-    return read_records(source, _items(source))
+    with_more_fields = "message" in first_keys(source)  # As markov-discord's files may have.
+    return read_records(source, _array_items(source), by_order=with_more_fields)
+
+
+def wraps_array(source: Source) -> bool:
+    """Whether a file is one object, with one array of objects that hold a text."""
+    return _wrapped_key(source) is not None
+
+
+def read_wrapped(source: Source) -> Iterator[Message]:
+    """Yields a message for each item of the array. Raises BadInput."""
+    return read_records(source, _wrapped_items(source))
 
 
 def is_other_lines(source: Source) -> bool:
-    """Whether a file is JSON Lines with its text under some other name, or from some other service."""
+    """Whether a file is JSON Lines that some other program wrote, going by its first record."""
     if not json_lines.recognises(source):
         return False
     if source.hints.text_column not in (None, "text") or source.hints.author_column not in (None, "author"):
         return True
-    with suppress(BadInput):  # The usual reader names the fault.
-        first = next(json_lines.read_objects(source, dict), {})
-        if "text" in first:
-            return not _FOREIGN_KEYS.isdisjoint(first)
-        return any(column_name(key) in TEXT_NAMES for key in first)
-    return False
+    first = _first_line(source)
+    keys, ids = first.keys(), _ids(first)
+    if "text" not in keys:
+        return not keys <= _OUR_KEYS
+    if keys & {"server", "fingerprint"}:
+        return False
+    # Twitter's ids look like Discord's, so only the fields beside an id can tell whose it is.
+    has_channel = bool(keys & {"channel", "channel_id"})
+    if isinstance(first.get("author"), dict):
+        return True
+    if ids and all(map(DISCORD_ID.fullmatch, ids)):
+        return not (has_channel or keys <= _OUR_KEYS)
+    if ids:
+        return keys <= {"id", "author", "text"} or not keys <= _OUR_KEYS
+    return bool(keys & _AUTHOR_KEYS) and not (has_channel or "author" in keys)
 
 
 def read_lines(source: Source) -> Iterator[Message]:
     """Yields a message for each line. Raises BadInput."""
-    return read_records(source, json_lines.read_objects(source, _flattened))
+    first = _first_line(source)
+    passes_for_ours = "text" in first and "author" not in first and not _ids(first)
+    return read_records(source, json_lines.read_objects(source, _flattened), by_order=passes_for_ours)
 
 
-def _items(source: Source) -> Iterator[Record]:
-    with open_json(source) as cursor:
-        for item in cursor.items():
-            if isinstance(item, list):
-                raise NotSpeech(UNKNOWN_FORMAT)
-            yield _flattened(item) if isinstance(item, dict) else {"text": item}
+def read_our_lines(source: Source) -> Iterator[Message]:
+    """Reads our own JSON Lines, in which a phone number is no name either. Raises BadInput."""
+    people = People()
+    for message in json_lines.read(source):
+        author = message.author or ""
+        is_phone_number = author.startswith("+") and not without_numbers(author)
+        if is_phone_number and not message.fingerprint:  # An export is restored exactly.
+            message.author = people.name(author)
+            yield DatedMessage(**asdict(message), original_author=author)
+        else:
+            yield message
+
+
+def _first_line(source: Source) -> Record:
+    with suppress(BadInput):  # The reader names the fault.
+        return next(json_lines.read_objects(source, dict), {})
+    return {}
+
+
+def _ids(record: Record) -> list[str]:
+    return [str(record[key]) for key in ID_FIELDS if record.get(key) is not None]
+
+
+def _wrapped_key(source: Source) -> str | None:
+    if not source.head.startswith("{"):
+        return None
+    found = []
+    with suppress(BadInput), open_json(source) as cursor:  # Another reader names the fault.
+        for key in cursor.fields():
+            if key in ("guild", "text"):  # DiscordChatExporter's file, and a record of ours.
+                return None
+            if cursor.peek() != "[":
+                cursor.skip()
+            elif sum(n < _TRIED_ITEMS and _has_text(item) for n, item in enumerate(cursor.items())):
+                found.append(key)
         cursor.finish()
+        return found[0] if len(found) == 1 else None
+    return None
+
+
+def _has_text(item: object) -> bool:
+    return isinstance(item, dict) and any(
+        isinstance(value, str) and column_name(key) in TEXT_NAMES for key, value in item.items()
+    )
+
+
+def _wrapped_items(source: Source) -> Iterator[Record]:
+    key = _wrapped_key(source)
+    assert key is not None
+    with open_json(source) as cursor:
+        for _ in cursor.fields_named(key):
+            yield from map(_record, cursor.items())
+
+
+def _array_items(source: Source) -> Iterator[Record]:
+    with open_json(source) as cursor:
+        yield from map(_record, cursor.items())
+        cursor.finish()
+
+
+def _record(item: object) -> Record:
+    if isinstance(item, list):
+        raise NotSpeech(UNKNOWN_FORMAT)
+    return _flattened(item) if isinstance(item, dict) else {"text": item}
 
 
 def _flattened(record: Record) -> Record:

@@ -7,18 +7,20 @@ from dataclasses import dataclass
 import regex
 
 from models.errors import BadInput
+from models.importing.readers.chats.twitter import RETWEET
 from models.importing.readers.fields import Record
 from models.importing.readers.format import NotSpeech
 from models.importing.readers.hints import Hints
 from models.importing.readers.source import quoted
+from models.importing.readers.structure import LOG_LEVELS
 from models.importing.readers.tables import column_name
 
 # Names as `column_name` spells them. Any of these is evidently the text, unless another is there too.
 _TEXT_NAMES = """
-    text fulltext tweet tweettext message messagetext messagebody messagecontent msg content contents
-    rawcontent body commenttext commentbody reviewtext dialogue dialog utterance sentence quote lyrics
-    texto texte testo tekst mensaje mensagem messaggio nachricht bericht inhalt contenido contenu conteúdo
-    wiadomość mesaj pesan текст сообщение 内容 內容 消息 本文 メッセージ 내용 메시지
+    text fulltext tweet tweettext tweetfulltext message messagetext messagebody messagecontent msg content
+    contents rawcontent body commenttext commentbody reviewtext dialogue dialog utterance sentence quote
+    lyrics texto texte testo tekst mensaje mensagem messaggio nachricht bericht inhalt contenido contenu
+    conteúdo wiadomość mesaj pesan текст сообщение 内容 內容 消息 本文 メッセージ 내용 메시지
 """
 # These are the text only if none of those is there.
 _OTHER_TEXT_NAMES = "line comment review post selftext speech transcript caption joke kommentar comentario"
@@ -39,6 +41,9 @@ TEXT_NAMES = frozenset(f"{_TEXT_NAMES} {_OTHER_TEXT_NAMES}".split())
 _MOST_NAMES_SHOWN = 12
 _JUDGED_CHARS = 300  # Of each value.
 _SENTENCE_WORDS = 4  # Fewer would take names, titles and addresses for speech.
+_RETWEET_SHARE = 0.02  # Less would take a chat for tweets if someone pasted one.
+_TWEET_COLUMN = re.compile(r"tweet|^id_str$", re.IGNORECASE)
+_LEVEL_NAMES = {"level", "levelname", "loglevel", "severity"}
 _LETTERS = regex.compile(r"[\p{L}\p{M}]")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}")
 _NOT_WORDS = re.compile(r"[\d\s.,:/+TZ-]*|true|false|[\[{]\s*['\"{].*", re.IGNORECASE | re.DOTALL)
@@ -65,7 +70,9 @@ def choose_columns(sample: Sequence[Record], names: Sequence[str], hints: Hints)
     if hints.author_column:
         author = _named(hints.author_column, names)
     date = next((others[name] for name in _DATE_NAMES.split() if name in others), None)
-    return Columns(text, author, date, of_tweets=any("tweet" in name.lower() for name in names))
+    retweets = sum(str(record.get(text)).startswith(RETWEET) for record in sample)
+    of_tweets = any(map(_TWEET_COLUMN.search, names)) or retweets > _RETWEET_SHARE * len(sample)
+    return Columns(text, author, date, of_tweets)
 
 
 def is_sentence(value: str) -> bool:
@@ -78,6 +85,11 @@ def is_sentence(value: str) -> bool:
 
 def _text_column(sample: Sequence[Record], names: Sequence[str], hints: Hints) -> str:
     values = {name: [str(record[name]) for record in sample if record.get(name)] for name in names}
+    levels = [value for name in names if column_name(name) in _LEVEL_NAMES for value in values[name]]
+    if sum(level.upper() in LOG_LEVELS for level in levels) > len(sample) / 2:
+        cure = "; to learn it anyway, give --text-column" if hints.in_terminal else ""
+        raise NotSpeech(f"looks like a program's log, as its level {quoted(levels[0], 30)} shows{cure}")
+
     worded = [name for name in names if _holds_words(values[name])]
     found = (
         [name for name in worded if column_name(name) in _TEXT_NAMES.split()]

@@ -13,6 +13,8 @@ from models.importing.readers.json_stream import open_json
 from models.importing.readers.source import Skip, Source
 from models.message import Message, Origin
 
+RETWEET = "RT @"
+
 # Each file is a script that assigns a JSON array. Archives from before 2019 have one for each month.
 _ASSIGNMENT = re.compile(r"(?:window\.YTD|Grailbird\.data)\.(?P<part>\w+)[\w.]*\s*=")
 _TWEETS_PART = re.compile(r"tweets?|tweets_\d{4}_\d\d")
@@ -61,9 +63,12 @@ def read_folder(source: Source) -> Iterator[Message]:
 
 def own_words(tweet: str) -> str | None:
     """A tweet's text as it was typed, or None for a retweet."""
-    if tweet.startswith("RT @"):
-        return None
-    return tweet.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")  # Twitter escapes no others.
+    return None if tweet.startswith(RETWEET) else unescaped(tweet)
+
+
+def unescaped(text: str) -> str:
+    """Undoes the only three escapes that Twitter and Slack write."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
 def _files_of(folder: Path) -> list[Path]:
