@@ -62,7 +62,7 @@ def test_the_evident_columns_are_found_and_no_id_is_kept(read, name, content):
         ("a.csv", f'1,2024-02-03,{CAT}\n2,2024-02-03,"{TEA}"'),
         ("a.csv", f"text\n{CAT}\n{TEA}"),
         ("a.txt", json.dumps([CAT, None, TEA])),
-        ("a.jsonl", as_lines({"id": ID, "text": text} for text in (CAT, TEA))),
+        ("a.jsonl", as_lines({"id": ID, "text": text, "lang": "en"} for text in (CAT, TEA))),
     ],
 )
 def test_neither_a_header_nor_an_author_is_needed(read, name, content):
@@ -97,7 +97,7 @@ def test_tweets_are_known_under_other_names(texts, wrap):
     [
         {"server": 0, "mood": "calm"},
         {"channel": "kitchen", "mood": "calm"},
-        {"author": "ann"},
+        {},
         {"said_at": 5},
     ],
 )
@@ -191,6 +191,11 @@ def test_a_hint_that_names_no_column_is_refused(opened):
 def test_data_without_text_is_no_speech(read, name, content):
     with pytest.raises(NotSpeech, match="no evident column of text"):
         read(content, name)
+
+
+def test_subtitles_with_a_line_of_column_names_are_no_table(read):
+    with pytest.raises(BadInput, match="subtitles"):
+        read("[Script Info]\n\n[Events]\nFormat: Layer, Name, Text\n" + f"Dialogue: 0,ann,{CAT}\n" * 3)
 
 
 def test_chat_that_mentions_a_columns_name_is_no_table(texts):

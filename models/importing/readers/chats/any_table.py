@@ -48,7 +48,7 @@ class _Shape:
 def recognises(source: Source) -> bool:
     """Whether a file is named as a table is, or has a header for text above rows of one width."""
     shape = _best_shape(source)
-    if shape is None:
+    if shape is None or source.head.startswith("[Script Info]"):  # ASS subtitles hold a table.
         return False
     if source.has_suffix(".csv", ".tsv"):
         return shape.names_text or len(shape.first_row) > 1
