@@ -35,7 +35,9 @@ def postgres_server():
 @pytest.fixture
 def postgres(postgres_server):
     """The URL of a new, empty PostgreSQL database."""
-    return postgres_server.new_database()
+    url = postgres_server.new_database()
+    yield url
+    postgres_server.drop_database(url)  # Or hundreds would pile up, and slow each recovery from a crash.
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

@@ -46,6 +46,7 @@ class PostgresServer:
 
     def start(self):
         options = f"-p {self._port} -c listen_addresses=127.0.0.1 -c unix_socket_directories="
+        options += " -c fsync=off"  # Only the server crashes here, never the machine.
         self._run("pg_ctl", "start", "-D", "data", "--wait", "-l", "log", "-o", options)
 
     def crash(self):
@@ -56,6 +57,9 @@ class PostgresServer:
         name = f"test_{uuid.uuid4().hex}"
         self._run("createdb", f"--maintenance-db={self.url}/postgres", name)
         return f"{self.url}/{name}"
+
+    def drop_database(self, url):
+        self._run("dropdb", f"--maintenance-db={self.url}/postgres", "--force", url.rpartition("/")[2])
 
     def _run(self, program, *arguments):
         command = [self._programs / program, *arguments]

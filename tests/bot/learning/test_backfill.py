@@ -52,7 +52,7 @@ async def test_it_is_for_admins(world):
 
 @pytest.mark.parametrize("argument", ["0", "-5", "lots", "10 20", "9" * 30])
 async def test_a_wrong_argument_gets_the_usage(world, argument):
-    assert "!backfill [server] [N|all|stop]" in await world.ask(world.admin, f"!backfill {argument}")
+    assert "!backfill [#channel|server] [N|all|stop]" in await world.ask(world.admin, f"!backfill {argument}")
 
 
 async def test_listen_on_offers_it_to_the_caller_alone(world):
