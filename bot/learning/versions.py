@@ -6,6 +6,7 @@ from bot.client import Babblebot
 from bot.framework import ignoring
 from bot.framework.channels import ChannelOrThread
 from bot.learning import listening
+from bot.learning.lessons import asks_for_a_voice
 from bot.learning.nicknames import nicknames_at
 from bot.settings import GIFS, ServerSettings
 from bot.speaking.addressing import is_addressed
@@ -21,7 +22,7 @@ async def current_version(bot: Babblebot, message: discord.Message) -> Message |
     is_command = listening.is_command(message, settings, bot.all_commands)
     lesson = listening.learn_text(message.content) if message.edited_at else None
     if lesson is not None and (is_command or await _was_a_lesson(bot, message.channel.guild.id, message.id)):
-        text, origin = lesson, Origin.LEARN
+        text, origin = "" if asks_for_a_voice(lesson) else lesson, Origin.LEARN
     else:
         is_prompt = is_addressed(message, nicknames_at(settings, time_of(message.id)))
         text, origin = "" if is_command or is_prompt else message.content, Origin.HEARD

@@ -145,3 +145,9 @@ async def test_a_refusal_names_no_terminal_option_and_quotes_no_blocked_phrase(w
     assert answer.startswith(f"{name}: ") and "learned" not in answer
     assert "--" not in answer and "turnip" not in answer
     assert '"text"' in answer  # The advice on how to save it is still there.
+
+
+async def test_a_lesson_that_is_edited_to_ask_for_a_voice_is_unlearned(world):
+    [lesson] = await world.teach(world.alice, "kites need wind")
+    await world.alice.edit(lesson, "!learn as Yoda do or do not")
+    assert await world.stored() == []
