@@ -79,7 +79,7 @@ def test_webvtt_has_names_notes_and_styles_that_are_not_speech(texts):
         (["[door\nslams]", "- (sighs) Go.\n- [Bob] No!", "ANN: Why?", "♪♪"], ["Go.", "No!", "Why?"]),
         (["{\\an8}Wait", "- Go. - No.", ">> Why?"], ["Wait", "Go.", "No.", "Why?"]),
         (["♪ Carry me home ♪", "♪ Once more ♪", "Hush."], ["Carry me home", "Once more", "Hush."]),
-        (["No.", "No.", "No."], ["No.", "No.", "No."]),
+        (["Run.", "Run.", "Run."], ["Run.", "Run.", "Run."]),
         (["Listen: it hums.", "Subtitles by Al."], ["Listen: it hums."]),
         (["貓在", "屋頂上。"], ["貓在屋頂上。"]),
         (["貓在屋頂上", "去拿梯子"], ["貓在屋頂上", "去拿梯子"]),
