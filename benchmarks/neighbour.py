@@ -137,7 +137,7 @@ class Hostile:
             "server": ["!babble server"] * 20,
         }
         # These two share a queue, which the first fills, so they take turns to go first.
-        for first in cycle(["letters", "complete"]):
+        for first in cycle(["complete", "letters"]):
             for name, texts in ({first: []} | requests).items():
                 member = self.discord.add_member(self.guild, "raider")
                 for text in texts:
