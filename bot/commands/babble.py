@@ -1,9 +1,11 @@
 """`babble`: a sentence from a channel, a member, a voice or a blend of them."""
 
 import inspect
+from collections import defaultdict
 from dataclasses import replace
 from functools import partial, wraps
 from typing import Any, Literal, Self
+from weakref import WeakValueDictionary
 
 import discord
 from discord import app_commands
@@ -25,6 +27,7 @@ from bot.speaking.suggestions import suggest_names
 from models import CHAT_OPTIONS, Babble, Brain, Request
 
 AGAIN_SECONDS = 300  # More keeps the button, and the request in memory, for longer.
+MOST_AGAINS = 100  # In one server, at about 10 KB each. More keep older buttons through a flood.
 
 
 def with_request_options(callback: Callback) -> Callback:
@@ -53,6 +56,7 @@ class Babbling(commands.Cog):
 
     def __init__(self) -> None:
         self._turns = quick_turns()
+        self._buttons: defaultdict[int, WeakValueDictionary[int, Again]] = defaultdict(WeakValueDictionary)
 
     # The prefix form fills only the first keyword, with all that was typed.
     @command(usage="[@member | me | as NAME | #channel | server] [words]")
@@ -104,6 +108,19 @@ class Babbling(commands.Cog):
         again = Again(self, replace(typed, authors=authors, names=[], words=sources.words.split()))
         heading = (preface + _heading(sources, request.words, babbles)).strip()
         again.message = await ctx.bot.gate.speak(ctx, babbles, heading=heading, authors=authors, view=again)
+        await self._keep(ctx.server.id, again.message.id, again)
+
+    async def _keep(self, server: int, post: int, again: "Again") -> None:
+        """Counts a post's button among its server's, and takes the oldest away if there are too many."""
+        buttons = self._buttons[server]
+        buttons[post] = again
+        if (
+            len(buttons) > MOST_AGAINS
+            and (oldest := buttons.pop(min(buttons), None))
+            and not oldest.is_finished()
+        ):
+            oldest.stop()
+            await oldest.on_timeout()
 
 
 class Again(Buttons):
