@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bot import samples
 from bot.commands import chatter
 from bot.framework import audit
+from bot.framework.channels import ChannelOrThread
 from bot.framework.context import Context
 from bot.framework.wording import listed
 from bot.learning import listening
@@ -35,15 +36,10 @@ async def _listens_here(ctx: Context) -> State:
 
 
 async def _listen_here(ctx: Context, on: bool) -> None:
-    channel, settings = parent_if_public_thread(ctx.here), await ctx.settings()
+    channel = parent_if_public_thread(ctx.here)
     if on:
         await require_joined(channel)
-    changes = (
-        listening.switched_on(settings, channel, ctx.moment)
-        if on
-        else listening.switched_off(settings, channel)
-    )
-    await ctx.bot.settings.change(ctx.server.id, *changes)
+    await _switch_listening(ctx, channel, on)
 
 
 async def _listens_everywhere(ctx: Context) -> State:
@@ -56,10 +52,16 @@ async def _listens_everywhere(ctx: Context) -> State:
 
 
 async def _listen_everywhere(ctx: Context, on: bool) -> None:
+    await _switch_listening(ctx, None, on)
+
+
+async def _switch_listening(ctx: Context, channel: ChannelOrThread | None, on: bool) -> None:
+    """Switches listening in a channel, or with None everywhere."""
     settings = await ctx.settings()
-    changes = (
-        listening.switched_on(settings, None, ctx.moment) if on else listening.switched_off(settings, None)
-    )
+    if on:
+        changes = listening.switched_on(settings, channel, ctx.moment)
+    else:
+        changes = listening.switched_off(settings, channel)
     await ctx.bot.settings.change(ctx.server.id, *changes)
 
 
