@@ -86,7 +86,9 @@ class Brain:
         self.upkeep = Upkeep(database, self._sweeper, self.pending)  # Checks and copies.
 
         self._sample_index = SampleIndex(self.directory.samples)
-        self._speech = BabblerFactory(self._corpus, self.may_all_be_said, self.speech_memory)
+        self._speech = BabblerFactory(
+            self._corpus, self.may_all_be_said, self.pending.ever_added, self.speech_memory
+        )
 
     @classmethod
     async def connect(
@@ -207,8 +209,7 @@ class Brain:
         """Yields the babbles that a request asks for."""
         scope = _checked(request.scope)
         for _ in range(request.count):
-            is_blocked = await self.blocked_text_test(scope.server)
-            babbler = await self._speech.babbler(request, is_blocked, rng)
+            babbler = await self._speech.babbler(request, await self.blocks.tests(scope.server), rng)
             yield await babbler.answer(request)
 
     async def babble(
@@ -273,12 +274,12 @@ class Brain:
         prompt, about, after = (text[: MAX_SENTENCE_CHARS * 2] for text in (prompt, about, after))
         if line := grave_reply(prompt, about, after):
             return Babble(line)
-        babbler = await self._speech.babbler(request, await self.blocked_text_test(scope.server), rng)
+        tests = await self.blocks.tests(scope.server)
+        babbler = await self._speech.babbler(request, tests, rng)
         if gifs and (gif := await gif_reply(babbler, [about, prompt])):
             return gif
-        is_blocked = await self.blocks.phrase_test(scope.server)
         conversations = await Conversations.of(
-            self._database, scope, self.pending.withheld, babbler.rng, is_blocked
+            self._database, scope, self.pending.withheld, babbler.rng, tests.holds_phrase
         )
         name = partial(someone, self.directory, self._corpus, scope, name_of, babbler.rng)
         return await Replier(babbler, conversations, name, prompt, about, after).reply()
@@ -343,7 +344,7 @@ class Brain:
     ) -> AsyncIterator[Message]:
         """Yields a scope's messages, less the blocked ones. Learning them gives an equal model."""
         corpus = await Corpus.of(self._database, _checked(scope), self.pending.withheld)
-        is_blocked = None if with_blocked else await self.blocks.phrase_test(scope.server)
+        is_blocked = None if with_blocked else (await self.blocks.tests(scope.server)).holds_phrase
         async for ids in corpus.pages_of_ids():
             for message in await records.by_id(self._database, ids):
                 if not (is_blocked and is_blocked(gif_words(message.text) or message.text)):
@@ -409,7 +410,7 @@ class Brain:
 
     async def blocked_text_test(self, server: int) -> Callable[[str], bool]:
         """Returns a test for text that must not be said in a server."""
-        return await self.blocks.blocked_text_test(server)
+        return (await self.blocks.tests(server)).is_blocked
 
     async def tidy(self, *, scrub: bool = False) -> None:
         """Waits until forgotten text is off the disk. `scrub` also clears out stray copies."""
@@ -422,12 +423,17 @@ class Brain:
         return messages
 
     async def _corpus(
-        self, scope: Scope, *, with_blocked: bool = False, with_addressees: bool = False
+        self,
+        scope: Scope,
+        tests: blocks.BlockTests | None = None,
+        *,
+        with_blocked: bool = False,
+        with_addressees: bool = False,
     ) -> Corpus:
-        """Returns the text of a scope that may be said."""
+        """Returns the text of a scope that may be said. `tests` are its server's, if they were just read."""
         has_voices = _checked(scope).voices or scope.authors
         find_withheld = self._withheld_with_voices if has_voices else self.pending.withheld
-        is_blocked = None if with_blocked else await self.blocks.phrase_test(scope.server)
+        is_blocked = None if with_blocked else (tests or await self.blocks.tests(scope.server)).holds_phrase
         return await Corpus.of(
             self._database,
             scope,

@@ -9,7 +9,7 @@ There are four ways of speaking:
 
 The rest serves them:
 
-    factory      sets up a `Babbler` for one request, with its scope's text, `style` and `memory`
+    factory      sets up a `Babbler` for one request, with its scope's text, `survey`, `style` and `memory`
     babbler      turns a request into `constraints`, and the chosen lines into a `Babble`
     replies      answers a prompt, with a `Babbler`
     lookups      finds the messages that have a word or a phrase

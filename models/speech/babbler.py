@@ -13,12 +13,12 @@ from models.memo import Memo
 from models.request import DEFAULT_LETTERS, NORMAL, Request
 from models.speech import lookups, spelling
 from models.speech.constraints import Constraints, ConstraintScorer
-from models.speech.english.lexicon import english_share
 from models.speech.lengths import USUAL_WORDS, Length, wanted_length
-from models.speech.recent import Recent
+from models.speech.memory import Memory
 from models.speech.search import Search
 from models.speech.splicing.splicer import Splicer
 from models.speech.style import Style
+from models.speech.survey import Survey, take_survey
 from models.speech.swapping.stock import Stock
 from models.speech.swapping.swapper import Swapper
 from models.storage.reading.corpus import Corpus
@@ -26,8 +26,6 @@ from models.text.cleaning import has_link_mention_or_secret, words_in
 from models.text.marks import presentable, smiley_places
 from models.text.words import as_written, is_form_of
 
-SAMPLE = 12  # Random messages that the search for a sentence starts with. More take longer.
-SECOND_SAMPLE = 20  # Read if those do not look English.
 TRIES = 50  # Of a plain walk, to get one that can be said.
 TRIES_TO_FIT = 8  # Sayable walks to choose among. More meet the constraints more often, and take longer.
 
@@ -60,7 +58,7 @@ class Babbler:
     """Answers one request."""
 
     corpus: Corpus
-    recent: Recent
+    memory: Memory
     stock_for: Callable[[Hashable], Stock]  # The scope's frames and fillers for one kind of swap.
     is_blocked: Callable[[str], bool]
     rng: Random
@@ -86,17 +84,19 @@ class Babbler:
 
         The search starts from `messages`, or else from random ones.
         """
-        sample = await (self.corpus.lead or self.corpus).sample(SAMPLE, self.rng)
-        length = await wanted_length(self.corpus, sample, constraints.length, self.rng)
-        search = Search(self.corpus, constraints, sample, length, self.recent, self.is_blocked, self.rng)
-        seeds = search.seeds_in(messages)
+        survey, is_imitation = await self._survey(), self.corpus.speakers is not None
+        length = wanted_length(survey, constraints.length, self.rng, is_imitation=is_imitation)
+        search = self._search(constraints, length, is_foreign=bool(survey.ids) and not survey.english)
+        seeds = await search.seeds_in(messages)
         async for holders in self._holders(constraints):
-            seeds += search.seeds_in(holders)
+            seeds += await search.seeds_in(holders)
         if constraints.start:
             seeds = await self._openings(constraints.start)
             search.pool.note(line.sources[0] for line in seeds)
-        line, splicer = None, Splicer(search)
-        if await self._speaks_english(search):
+        line, splicer, is_english = None, Splicer(search), constraints.is_english
+        if is_english is None:
+            is_english = survey.english > self.rng.random()  # About as often as the source's own lines are.
+        if is_english:
             stock = self.stock_for((constraints.wildness, length.may_be_long))
             line = await Swapper(search, stock).swap(seeds)
         line = line or await splicer.splice(seeds)
@@ -110,33 +110,33 @@ class Babbler:
     def swapper(self) -> Swapper:
         """The scope's stock of short swaps and of noun phrases, for a reply to draw on."""
         length = Length(USUAL_WORDS)
-        search = Search(self.corpus, self.constraints(), (), length, self.recent, self.is_blocked, self.rng)
+        search = self._search(self.constraints(), length, is_foreign=False)
         return Swapper(search, self.stock_for((self.wildness, length.may_be_long)))
 
     def note(self, line: Line) -> None:
         """Records that a line was said, so that it and its sources are avoided for a while."""
-        self.recent.note(line)
+        self.memory.recent.note(line)
 
     def said_lately(self, line: Line) -> bool:
         """Whether this line was noted not long ago, in this scope."""
-        return self.recent.staleness(line) > 0
+        return self.memory.recent.staleness(line) > 0
 
     def may_say(self, text: str) -> bool:
         """Whether text is free of blocked phrases, links and secrets, which can form across a joint."""
         return not (self.is_blocked(text) or has_link_mention_or_secret(text))
 
-    async def _speaks_english(self, search: Search) -> bool:
-        """Whether this sentence is to be English, which it is about as often as the source's own are."""
-        if search.constraints.is_english is not None:
-            return search.constraints.is_english
-        chance = self.rng.random()
-        if english_share(message.text for message in search.sample) > chance:
-            return True
-        # A few short messages can have hardly any of English's commonest words.
-        return (
-            english_share(message.text for message in await self.corpus.sample(SECOND_SAMPLE, self.rng))
-            > chance
-        )
+    async def _survey(self) -> Survey:
+        """The survey that the next sentence goes by. In a blend with a lead, it is of the lead's messages."""
+        corpus, memory = self.corpus.lead or self.corpus, self.memory
+        if not (memory.survey and memory.survey.serves(corpus)):
+            memory.survey = await take_survey(corpus, self.rng)
+            memory.checked_at = None  # Another request may have checked while this one was reading.
+        memory.survey.uses += 1
+        return memory.survey
+
+    def _search(self, constraints: Constraints, length: Length, *, is_foreign: bool) -> Search:
+        recent = self.memory.recent
+        return Search(self.corpus, constraints, length, recent, self.is_blocked, self.rng, is_foreign)
 
     async def _sentences(self, request: Request) -> Babble:
         order, sentences = request.order, request.sentences

@@ -1,21 +1,19 @@
 """How many words a sentence aims for: few, unless a long one is asked for or a wordy member is imitated."""
 
-from collections.abc import Sequence
 from math import log
 from random import Random
 from statistics import median_low
 from typing import NamedTuple
 
-from models.chain.index import Stored
 from models.request import LONG, SHORT
-from models.storage.reading.corpus import Corpus
-from models.text.words import GAP
+from models.speech.survey import Survey
 
 FEWEST_WORDS = 4  # With fewer, a line is a quote and not a new sentence.
 MOST_QUOTED_WORDS = 12  # In a row from one message, unless the sentence may be long.
 MOST_USUAL_WORDS = 10  # That a sentence aims for, likewise.
 MOST_WORDS = 50  # Even a long one seldom has more.
 USUAL_WORDS = 9  # For a sample that has no message long enough to go by.
+DRAWN = 12  # Messages that one sentence goes by. With more, an author would be wordy always or never.
 COMPARED = 3  # Messages whose median is taken. One would follow every outlier, and many would never vary.
 LEAST_OF_LENGTH = 2 / 3  # The share of a long sentence's length that a swap needs.
 SHORT_RANGE = (4, 6)
@@ -33,17 +31,16 @@ class Length(NamedTuple):
     may_be_long: bool = False
 
 
-async def wanted_length(corpus: Corpus, sample: Sequence[Stored], asked: str | None, rng: Random) -> Length:
-    """Draws a length from a random sample of the source. `asked` is SHORT, LONG or None."""
+def wanted_length(survey: Survey, asked: str | None, rng: Random, *, is_imitation: bool) -> Length:
+    """Draws a length from those of the source. `asked` is SHORT, LONG or None."""
     if asked == SHORT:
         return Length(rng.randint(*SHORT_RANGE))
-    counts = (len(message.text.replace(GAP, " ").split()) for message in sample)
-    lengths = [words for words in counts if words >= FEWEST_WORDS] or [USUAL_WORDS]
+    drawn = rng.sample(survey.lengths, min(len(survey.lengths), DRAWN))
+    lengths = [words for words in drawn if words >= FEWEST_WORDS] or [USUAL_WORDS]
     usual = min(median_low(rng.choices(lengths, k=COMPARED)), MOST_WORDS)
     if asked == LONG:
         return Length(min(max(rng.randint(*LONG_RANGE), usual * 3 // 2), MOST_WORDS), may_be_long=True)
-    is_wordy_author = corpus.speakers is not None and median_low(lengths) > MOST_QUOTED_WORDS
-    if is_wordy_author and not await corpus.any_prose([message.id for message in sample]):
+    if is_imitation and not survey.has_prose and median_low(lengths) > MOST_QUOTED_WORDS:
         return Length(usual, may_be_long=True)
     return Length(min(usual, MOST_USUAL_WORDS))
 

@@ -11,6 +11,7 @@ from cachetools import Cache, LRUCache
 from models.scope import Scope, Speaker
 from models.speech.recent import SOURCES, Recent
 from models.speech.style import Sample
+from models.speech.survey import Survey
 from models.speech.swapping.stock import Stock
 from models.storage.bot_data import said
 from models.storage.bot_data.unsaved import Unsaved
@@ -28,6 +29,8 @@ class Memory:
 
     recent: Recent
     sample: Sample | None = None  # The messages that the style of the scope's authors is measured on.
+    survey: Survey | None = None
+    checked_at: object = None  # How things stood when the messages of those two were last all stored.
 
 
 class Memories:

@@ -30,12 +30,12 @@ class Pool:
     With `keep_whole`, a line of several sentences stays in one piece, which a long splice needs.
     """
 
-    def __init__(self, sample: Sequence[Stored], rng: Random, *, keep_whole: bool) -> None:
+    def __init__(self, rng: Random, *, keep_whole: bool) -> None:
+        self.sample: Sequence[Stored] = ()
         self.lines: list[Line] = []
         self.handicaps: dict[Line, float] = {}  # For coming from a message with more lines than usual.
         self._rng = rng
         self._keep_whole = keep_whole
-        self._sample = sample
         self._spare: list[list[Line]] = []  # Of each message that has lines left over.
         self._lines_by_text: dict[tuple[str, int], list[Line]] = {}
         self._folded: list[str] = []
@@ -43,7 +43,7 @@ class Pool:
 
     @cached_property
     def _usual(self) -> int:
-        counts = [len(self._lines_of(message)) for message in affordable(self._sample, LOOP_CHARS)]
+        counts = [len(self._lines_of(message)) for message in affordable(self.sample, LOOP_CHARS)]
         return min(median_low([count for count in counts if count] or [1]), MOST_LINES)
 
     def note(self, messages: Iterable[Stored]) -> None:

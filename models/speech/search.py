@@ -2,18 +2,19 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from random import Random
 
 from models.chain.index import Stored
 from models.chain.lines import SPLIT_ABOVE_WORDS, Line
 from models.speech.constraints import Constraints, ConstraintScorer
-from models.speech.english.lexicon import english_share
 from models.speech.flaws import COPY_COST, FlawFinder
 from models.speech.lengths import Length
 from models.speech.pool import Pool
 from models.speech.recent import Recent
 from models.storage.reading.corpus import Corpus
 
+SAMPLE = 12  # Random messages that a splice starts with. More take longer.
 NOISE = 0.5  # The most points that a line gets at random. More varies what is said, and reads worse.
 STYLE_NOISE = 4.0  # A style sets lines far apart, so it takes more.
 REUSE_COST = 8.0  # For a source that was just used. It halves by the time all the others could have been.
@@ -29,28 +30,25 @@ COINCIDENCE_WORDS = 8  # which one of more words than this hardly ever does.
 
 
 class Search:
-    """The messages read for one sentence, and the checks on it. `sample` is some random messages."""
+    """The messages read for one sentence, and the checks on it."""
 
     def __init__(
         self,
         corpus: Corpus,
         constraints: Constraints,
-        sample: Sequence[Stored],
         length: Length,
         recent: Recent,
         is_blocked: Callable[[str], bool],
         rng: Random,
+        is_foreign: bool,
     ) -> None:
         self.corpus = corpus
         self.constraints = constraints
-        self.sample = sample
         self.length = length
         self.recent = recent
         self.rng = rng
-        self.pool = Pool(sample, rng, keep_whole=length.words > SPLIT_ABOVE_WORDS)
+        self.pool = Pool(rng, keep_whole=length.words > SPLIT_ABOVE_WORDS)
         self.scorer = ConstraintScorer(constraints)
-        self.ages = recent.ages(corpus.size)
-        is_foreign = bool(sample) and not english_share(message.text for message in sample)
         self.flaws = FlawFinder(
             self.pool,
             recent,
@@ -63,8 +61,22 @@ class Search:
         self._biases: dict[Line, float] = {}
         self._checked = 0
 
-    def seeds_in(self, messages: Sequence[Stored]) -> list[Line]:
+    @cached_property
+    def ages(self) -> dict[int, int]:
+        """For the messages that were sources lately, by id: how many sources were used since."""
+        return self.recent.ages(self.corpus.size)
+
+    async def draw_sample(self) -> Sequence[Stored]:
+        """Some random messages, which the pool needs before any is added. A plain swap does without."""
+        if not self.pool.sample:
+            self.pool.sample = await (self.corpus.lead or self.corpus).sample(SAMPLE, self.rng)
+        return self.pool.sample
+
+    async def seeds_in(self, messages: Sequence[Stored]) -> list[Line]:
         """Reads messages looked up for the constraints, and returns the lines that meet most of them."""
+        if not messages:
+            return []
+        await self.draw_sample()
         return self.pool.add(messages, self.scorer.of_words)
 
     def segments(self) -> list[int]:

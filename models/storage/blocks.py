@@ -64,8 +64,14 @@ class BlockTests(NamedTuple):
     """A server's blocks, ready to test text with."""
 
     counters: dict[str, int]  # As they were when this was read. A change of blocks or settings moves one.
-    holds_phrase: Callable[[str], bool] | None
+    holds_phrase: Callable[[str], bool] | None  # Whether text may hold a blocked phrase. None if none is.
     filters_slurs: bool
+
+    def is_blocked(self, text: str) -> bool:
+        """Returns whether text must not be said: it may hold a blocked phrase, or holds a slur."""
+        return (self.filters_slurs and holds_slur(text)) or bool(
+            self.holds_phrase and self.holds_phrase(text)
+        )
 
 
 class Blocks:
@@ -94,17 +100,17 @@ class Blocks:
         """Returns a server's blocked phrases, in order."""
         return await _phrases(self._database, keys.checked_id(server))
 
-    async def phrase_test(self, server: int) -> Callable[[str], bool] | None:
-        """Returns a test for text that may hold a server's blocked phrase, or None if it blocks none."""
-        return (await self._cached(server)).holds_phrase
-
-    async def blocked_text_test(self, server: int) -> Callable[[str], bool]:
-        """Returns a test for text that must not be said in a server: a blocked phrase, or a slur."""
-        cached = await self._cached(server)
-        holds_phrase = cached.holds_phrase or finder_through_disguises(())
-        if cached.filters_slurs:
-            return lambda text: holds_slur(text) or holds_phrase(text)
-        return holds_phrase
+    async def tests(self, server: int) -> BlockTests:
+        """Returns a server's blocks as they are now, ready to test text with."""
+        numbers = await state.read_all(self._database)
+        counters = {name: numbers.get(name, 0) for name in (state.ERASURES, state.CHOICES)}
+        cached = self._cache.get(server)
+        if cached is None or cached.counters != counters:
+            phrases = await self.phrases(server)
+            test = await asyncio.to_thread(finder_through_disguises, phrases) if phrases else None
+            no_slurs = self._obeys_slur_setting and await filters_slurs(self._database, server)
+            cached = self._cache[server] = BlockTests(counters, test, no_slurs)
+        return cached
 
     async def find(self, phrases: Sequence[str], within: Scope) -> Found:
         """Searches a scope's channels for the messages that a block of these phrases could erase."""
@@ -183,17 +189,6 @@ class Blocks:
         for (server, until), phrases in unenforced.items():
             older = Where("COALESCE(m.said_at, 0) <= ?", until) if until else None
             await _enforce(self._database, server, phrases, older)
-
-    async def _cached(self, server: int) -> BlockTests:
-        numbers = await state.read_all(self._database)
-        counters = {name: numbers.get(name, 0) for name in (state.ERASURES, state.CHOICES)}
-        cached = self._cache.get(server)
-        if cached is None or cached.counters != counters:
-            phrases = await self.phrases(server)
-            test = await asyncio.to_thread(finder_through_disguises, phrases) if phrases else None
-            no_slurs = self._obeys_slur_setting and await filters_slurs(self._database, server)
-            cached = self._cache[server] = BlockTests(counters, test, no_slurs)
-        return cached
 
 
 async def count(reader: Reader, server: int, phrase: str, where: Where) -> int:

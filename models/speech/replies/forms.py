@@ -160,7 +160,7 @@ class FormSpeaker:
                 line.sources[len(opening) - 1] = opening.sources[-1]
             if bare(line.states[-1]) in self._words.values():
                 return None  # As in "the cat is a cat".
-        if is_choosy and babbler.recent.staleness(line) > (0 if form.slot else JUST_SAID):
+        if is_choosy and babbler.memory.recent.staleness(line) > (0 if form.slot else JUST_SAID):
             return None
         if is_choosy and not form.slot and babbler.corpus.speakers and line.states[-1].endswith(","):
             return None  # It only began a longer line, and the author may have a whole one.

@@ -90,6 +90,7 @@ class Splicer:
 
     async def splice(self, given: Sequence[Line] = ()) -> Line | None:
         """The best sentence from the given seeds, or from random ones. None if nothing can be said."""
+        await self._search.draw_sample()
         for round in ROUNDS[2:] if self._constraints.wildness == WILD else ROUNDS:
             is_last = round is ROUNDS[-1]
             lines = list(given)
@@ -116,7 +117,7 @@ class Splicer:
 
     async def _sample(self, round: Round) -> Sequence[Stored]:
         if round is ROUNDS[0]:
-            return self._search.sample
+            return self._search.pool.sample
         if round is ROUNDS[-1] and self._search.corpus.size <= READ_WHOLE:
             return await self._search.corpus.sample(READ_WHOLE, self._search.rng)
         return await self._search.corpus.sample(round.sample, self._search.rng)

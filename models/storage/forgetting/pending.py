@@ -122,6 +122,10 @@ class Pending:
         """Returns whether any erasure that is waiting can reach a server's messages."""
         return server in self._by_server or EVERY_SERVER in self._by_server
 
+    def ever_added(self, server: int) -> int:
+        """Counts the erasures that were ever added here and can reach a server's messages."""
+        return self._ever_added[server] + self._ever_added[EVERY_SERVER]
+
     async def withheld(self, server: int, segments: list[int]) -> Sequence[Row]:
         """Finds the messages in these segments that await erasure. Each is an (id, segment, speaker)."""
         if not self.has_erasures_for(server):
@@ -144,16 +148,16 @@ class Pending:
         """Returns whether all these messages are stored, and none awaits erasure."""
         if self.has_erasures_for(server):
             return len(await self.still_stored(server, ids)) == len(set(ids))
-        # Every imitation asks about a thousand ids, and one row is far quicker to fetch than as many.
+        # An imitation can ask about a thousand ids, and one row is far quicker to fetch than as many.
         [(found,)] = await self._database.fetch("SELECT COUNT(*) FROM live WHERE id IN ?", list(ids))
         return bool(found == len(set(ids)))
 
     async def read_undisturbed(self, server: int, read: Callable[[], Awaitable[T]]) -> T:
         """Runs a long read, and runs it again if an erasure was added meanwhile."""
         for _ in range(MOST_READINGS):
-            before = self._ever_added[server] + self._ever_added[EVERY_SERVER]
+            before = self.ever_added(server)
             result = await read()
-            if self._ever_added[server] + self._ever_added[EVERY_SERVER] == before:
+            if self.ever_added(server) == before:
                 break
         return result
 
