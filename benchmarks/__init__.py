@@ -1,1 +1,1 @@
-"""Measurements of speech and speed. None of them runs in the tests."""
+"""Measurements of speech and speed. The tests check that some of them work, and never their figures."""

@@ -11,10 +11,9 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.contestants import peak_megabytes
 from benchmarks.format_writers import WRITERS
-from benchmarks.logs import add_bots_option, markdown_table, read_log
-from benchmarks.speed import endless
+from benchmarks.logs import add_bots_option, endless, markdown_table, read_log
+from benchmarks.speed.timing import peak_megabytes
 
 BASELINE = "jsonl"
 SMALLER_BY = 5  # Memory is also measured on this fraction of the messages. It must fill a few batches.

@@ -22,6 +22,13 @@ def read_log(path: Path, bots: Collection[str] = (), channel: str | None = None)
                 yield said
 
 
+def endless(logs: list[Path], bots: Collection[str]) -> Iterator[Said]:
+    """Yields the logs' messages in turn, over and over."""
+    while True:
+        for log in logs:
+            yield from read_log(log, bots)
+
+
 def add_bots_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--bots", nargs="*", default=[], metavar="NAME", help="authors to leave out")
 

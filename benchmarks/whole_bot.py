@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from itertools import cycle, islice, pairwise
+from math import nan
 from pathlib import Path
 
 from benchmarks.logs import markdown_table, read_log
@@ -79,11 +80,16 @@ def spread(times):
     return f"p50 {statistics.median(times):.1f} ms, p99 {p99(times):.1f} ms, of {len(times):,}"
 
 
-def megabytes(bot):
+def resident_megabytes(bot, *, peak=False):
+    """Returns the memory that the process has resident, or the most that it has had. It needs Linux."""
     status = Path(f"/proc/{bot.process.pid}/status")
-    return (
-        f"{int(re.search(r'VmRSS:.(.*) kB', status.read_text())[1]) / 1024:.0f}" if status.exists() else "?"
-    )
+    if not status.exists():
+        return nan
+    return int(re.search(rf"{'VmHWM' if peak else 'VmRSS'}:.(.*) kB", status.read_text())[1]) * 1024 / 1e6
+
+
+def megabytes(bot):
+    return f"{resident_megabytes(bot):.0f}"
 
 
 async def memory_over(bot, brain, scope, size, is_over):
@@ -134,7 +140,7 @@ async def everything_at_once(stage, bot, brain, rate, seconds):
     lateness = max(later - earlier for earlier, later in pairwise([*beats, ended])) - HEARTBEAT_SECONDS
     backfilled, is_done = await brain.size(second), " done" in status.content
 
-    due = await learnable(stage.chatter)
+    due = await learnable(each.content for each in stage.chatter)
     live, is_late = Scope(stage.guild.id, [channel.id for channel in stage.live]), after(30)
     while (stored := await brain.size(live)) < due and not is_late():
         await asyncio.sleep(0.1)
@@ -150,10 +156,10 @@ async def everything_at_once(stage, bot, brain, rate, seconds):
     ]
 
 
-async def learnable(chatter):
+async def learnable(texts):
     """How many of them a brain with nothing else to do learns. Some are commands, or only a link."""
     async with Brain.open() as brain:
-        return (await brain.learn_many(Message(each.content) for each in chatter))[Outcome.LEARNED]
+        return (await brain.learn_many(map(Message, texts)))[Outcome.LEARNED]
 
 
 async def measure(options, folder):

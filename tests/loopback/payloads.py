@@ -9,6 +9,7 @@ from discord.utils import snowflake_time
 from tests.loopback.state import Channel, Guild, Interaction, Message, Role, User, World
 
 LONG_AGO = "2020-01-01T00:00:00+00:00"
+LAUGH = {"id": None, "name": "😂"}
 OBFUSCATED = 1 << 17  # The flag on a channel that the bot cannot view.
 
 
@@ -124,6 +125,9 @@ def message(world: World, it: Message) -> dict:
         "components": it.components,
         "flags": it.flags,
     }
+    if it.laughs:
+        counts = {"count": it.laughs, "count_details": {"normal": it.laughs, "burst": 0}}
+        data["reactions"] = [{"emoji": LAUGH, "me": False, "me_burst": False, **counts}]
     if target := it.reply_to:
         data["message_reference"] = {"message_id": str(target.id), "channel_id": str(target.channel.id)}
         data["referenced_message"] = message(world, target) if target.id in target.channel.messages else None
@@ -144,6 +148,11 @@ def message_event(world: World, it: Message) -> dict:
             if who := where.member(int(mention["id"])):
                 mention["member"] = member(where, who)
     return data
+
+
+def laugh_event(to: Message, who: User) -> dict:
+    ids = {"message_id": str(to.id), "message_author_id": str(to.author.id), "user_id": str(who.id)}
+    return place(to.channel) | ids | {"emoji": LAUGH, "type": 0}
 
 
 def place(it: Channel) -> dict:

@@ -32,7 +32,7 @@ class BotProcess:
 
     Any failure inside the block carries the bot's output, and a request for an unknown route is one.
     `env` adds to the environment, or replaces `DISCORD_TOKEN`. `prelude` is Python that the process runs
-    first, to shorten a wait or to cause a fault.
+    first, to shorten a wait or to cause a fault. `python` is the interpreter.
     """
 
     def __init__(
@@ -45,6 +45,7 @@ class BotProcess:
         cwd=None,
         stdin=None,
         prelude="",
+        python=sys.executable,
     ) -> None:
         self.discord = discord
         self._cwd = Path(cwd or Path.cwd())
@@ -53,7 +54,7 @@ class BotProcess:
         launcher = LAUNCHER.format(
             api=discord.url + API, url=discord.url, gateway=discord.gateway_url, prelude=prelude
         )
-        self._command = [sys.executable, "-u", "-c", launcher, command, "--db", str(db), *map(str, args)]
+        self._command = [python, "-u", "-c", launcher, command, "--db", str(db), *map(str, args)]
         search_path = os.pathsep.join(filter(None, [str(PROJECT), os.environ.get("PYTHONPATH")]))
         ours = {"DISCORD_TOKEN": discord.token, "PYTHONPATH": search_path, "PYTHONIOENCODING": "utf-8"}
         self._env = {**os.environ, **ours, **(env or {})}

@@ -72,9 +72,9 @@ class Loopback(World):
         self.rest.faults.append(Fault(pattern, status, times, skip, retry_after, is_global))
         return self.rest.faults[-1]
 
-    def add_guild(self, name="guild", *, unavailable=False, dispatch=True) -> Guild:
+    def add_guild(self, name="guild", *, id=None, unavailable=False, dispatch=True) -> Guild:
         """A guild that the bot is in. Successive guilds fall on successive shards, starting at 0."""
-        guild_id = (FIRST_GUILD_TICK + self._guilds_made) << 22
+        guild_id = id or (FIRST_GUILD_TICK + self._guilds_made) << 22
         self._guilds_made += 1
         everyone = Role("@everyone", Permissions(EVERYONE_MAY.value), id=guild_id)
         own_role = Role(self.bot.name, Permissions.none(), bot=self.bot)
@@ -114,8 +114,10 @@ class Loopback(World):
         )
         return user
 
-    def add_channel(self, guild: Guild, name="general", *, type=ChannelType.text, nsfw=False, dispatch=True):
-        return self._add(Channel(guild, name, type, nsfw), dispatch)
+    def add_channel(
+        self, guild: Guild, name="general", *, id=None, type=ChannelType.text, nsfw=False, dispatch=True
+    ):
+        return self._add(Channel(guild, name, type, nsfw, id=id or snowflake()), dispatch)
 
     def add_thread(self, parent: Channel, name="thread", *, members=None, archived=False, dispatch=True):
         """A public thread, or with `members` (among whom the bot may be) a private one."""
@@ -163,6 +165,11 @@ class Loopback(World):
         message.content, message.edited_at = content, datetime.now(UTC)
         if dispatch:
             self.gateway.dispatch_in(message.channel, "MESSAGE_UPDATE", payloads.message_event(self, message))
+
+    def react(self, message: Message, user: User) -> None:
+        """Add a laugh to a message."""
+        message.laughs += 1
+        self.gateway.dispatch_in(message.channel, "MESSAGE_REACTION_ADD", payloads.laugh_event(message, user))
 
     def delete(self, *messages: Message, dispatch=True) -> None:
         """Delete one message, or several of one channel in bulk."""

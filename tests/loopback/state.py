@@ -131,6 +131,7 @@ class Message:
     edited_at: datetime | None = None
     reply_to: Message | None = field(default=None, repr=False)
     flags: int = 0
+    laughs: int = 0  # The only reaction.
     components: tuple[dict, ...] = ()
     embeds: tuple[dict, ...] = ()
     files: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)
