@@ -6,6 +6,7 @@ from functools import partial, reduce
 from itertools import accumulate, repeat
 from math import sqrt
 from operator import or_
+from typing import NamedTuple
 
 from models.chain.lines import Line
 from models.memo import Memo
@@ -33,15 +34,11 @@ class Constraints:
     style: Style = field(default_factory=dict)  # How typical of the authors each word is.
 
 
-@dataclass(slots=True)
-class Met:
-    """What some words do for the constraints. Adding two gives what they do together."""
+class Met(NamedTuple):
+    """What some words do for the constraints."""
 
     bits: int  # One for each word, author and topic that they have.
     style: float
-
-    def __add__(self, other: "Met") -> "Met":
-        return Met(self.bits | other.bits, self.style + other.style)
 
 
 class ConstraintScorer:
@@ -75,11 +72,11 @@ class ConstraintScorer:
     def of_line(self, line: Line) -> float:
         """What a line scores in words, authors, topics and style."""
         met = self._bits[line][0][-1] if self._has_bits else 0
-        return self._score(met, self._styles[line][-1] if self._constraints.style else 0.0, len(line))
+        return self.points(met, self._styles[line][-1] if self._constraints.style else 0.0, len(line))
 
     def of_words(self, line: Line) -> float:
         """What a line scores in words and topics alone."""
-        return self._score(self._bits[line][0][-1], 0.0, len(line)) if self._has_bits else 0.0
+        return self.points(self._bits[line][0][-1], 0.0, len(line)) if self._has_bits else 0.0
 
     def of_splice(
         self, head: Line, head_at: int, tail: Line, tail_at: int, shared: int, length: int
@@ -93,7 +90,7 @@ class ConstraintScorer:
         if self._constraints.style:
             tail_style = self._styles[tail]
             style = self._styles[head][head_at] + tail_style[-1] - tail_style[tail_at]
-        return self._score(met, style, length) if met or style else 0.0
+        return self.points(met, style, length) if met or style else 0.0
 
     def met_by(self, line: Line, start: int, end: int) -> Met:
         """What the words from `start` up to `end` of a line do for the words, the topics and the style."""
@@ -104,23 +101,26 @@ class ConstraintScorer:
             bits, self._styles[line][end] - self._styles[line][start] if self._constraints.style else 0.0
         )
 
-    def points(self, met: Met, length: int, style: float = STYLE) -> float:
-        """As `of_line`, for a line of so many words that meets this, if a typical one gets `style` points."""
-        return self._score(met.bits, met.style, length, style) if met.bits or met.style else 0.0
+    def points(self, bits: int, style: float, length: int, typical: float = STYLE) -> float:
+        """What a line of so many words scores if it meets this, and a typical one gets `typical` points."""
+        needs, topics = self._worths[bits]
+        return needs + topics / sqrt(length) + typical * min(typicality(style, length), 1)
 
     def points_for_word(self, state: str) -> float:
         """What one word scores in words and topics."""
-        return self.points(Met(self._word_bits[state], 0.0), 1) if self._has_bits else 0.0
+        return self.points(self._word_bits[state], 0.0, 1) if self._has_bits else 0.0
 
     def bits_of_speaker(self, speaker: int) -> int:
         """The bit of the blended author that a speaker stands for, or 0."""
         return self._speaker_bits.get(speaker, 0)
 
-    def is_enough_for_swap(self, met: Met) -> bool:
-        """Whether it has all the words, two of the authors or the only one, and a topic if there is any."""
-        needs, topics = self._worths[met.bits]
+    def is_enough_for_swap(self, bits: int) -> bool:
+        """Whether they have all the words, two of the authors or the only one, and a topic if any."""
+        if not self._has_bits:
+            return True
+        needs, topics = self._worths[bits]
         words, authors = len(self._constraints.words), len(self._constraints.authors)
-        has_words = ~met.bits % (1 << words) == 0
+        has_words = ~bits % (1 << words) == 0
         return (
             has_words
             and needs >= NEED * (words + min(authors, 2))
@@ -135,10 +135,6 @@ class ConstraintScorer:
             [word for at, word in enumerate(words) if not met >> at & 1],
             [speakers for at, speakers in enumerate(authors, len(words)) if not met >> at & 1],
         )
-
-    def _score(self, met: int, style: float, length: int, typical: float = STYLE) -> float:
-        needs, topics = self._worths[met]
-        return needs + topics / sqrt(length) + typical * min(typicality(style, length), 1)
 
 
 def _worth_of(needs: int, topics: Sequence[float], met: int) -> tuple[float, float]:

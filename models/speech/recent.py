@@ -47,19 +47,23 @@ class Recent:
 
     def staleness(self, line: Line) -> float:
         """0 for a line that was not said lately, else from 1 up to 2 for the very last one."""
-        try:
-            return 1 + 1 / sqrt(self._sentences.index(_hash(line.states)) + 1)
-        except ValueError:
-            return 0.0
+        at = _index(self._sentences, _hash(line.states))
+        return 0.0 if at is None else 1 + 1 / sqrt(at + 1)
 
     def repeats_a_run(self, line: Line) -> bool:
         """Whether the line shares RUN_WORDS words in a row with one of the last sentences."""
-        return not set(_runs(line)).isdisjoint(self._runs)
+        return any(_index(self._runs, run) is not None for run in _runs(line))
 
     def ages(self, most: int) -> dict[int, int]:
         """For the messages among the last `most` sources, by id: how many sources were used since."""
         sources = self._sources[:most]
         return dict(zip(reversed(sources), count(len(sources) - 1, -1), strict=False))
+
+
+def _index(hashes: "array[int]", wanted: int) -> int | None:
+    """Where a hash first stands. Searching the bytes is many times quicker than `array.index`."""
+    at, offset = divmod(hashes.tobytes().find(array(hashes.typecode, [wanted])), hashes.itemsize)
+    return None if offset else at
 
 
 def _hash(words: Sequence[str]) -> int:

@@ -1,10 +1,10 @@
 """Finding frames and fillers: looking up likely messages, and tagging their most promising sentences."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from math import sqrt
+from math import inf, sqrt
 from operator import attrgetter
 
 from models.chain.budget import LOOP_CHARS, affordable
@@ -16,7 +16,7 @@ from models.speech.lengths import LEAST_OF_LENGTH, MOST_QUOTED_WORDS, MOST_WORDS
 from models.speech.search import Search
 from models.speech.swapping import grammar, scoring
 from models.speech.swapping.grammar import NounPhrase, PhraseType, Sentence, Slot
-from models.speech.swapping.stock import Excerpt, Filler, Frame, best_of_each, check_of, noun_hash
+from models.speech.swapping.stock import Excerpt, Filler, Frame, Place, best_of_each, check_of, noun_hash
 from models.text.marks import is_presentable
 from models.text.words import fold
 
@@ -51,12 +51,18 @@ class Clause:
     said: list[str]  # Its words, without their commonest marks.
     worth: float  # What it does for the constraints.
 
+    @property
+    def place(self) -> Place:
+        """Where it starts."""
+        return self.line.sources[0].id, self.number, self.start
+
 
 class Gatherer:
     """Finds frames and fillers for one request. `lines` has those read, by message id and number."""
 
     def __init__(self, search: Search) -> None:
         self.lines: dict[tuple[int, int], Line] = {}
+        self.frameless: list[Place] = []  # The sentences that were tagged in vain.
         self._search = search
         self._taste = scoring.TASTES[search.constraints.wildness]
 
@@ -80,14 +86,14 @@ class Gatherer:
     async def link(self, frames: Sequence[Frame]) -> None:
         """Finds out, for the best frames that take a whole phrase, which articles may start it."""
         best = _best(frame for frame in frames if PhraseType.WITH_ARTICLE in frame.phrase_types)
-        wanted = [
-            (frame, (*self._lead_in(frame)[-1:], article)) for frame in best for article in LINKED_ARTICLES
-        ]
-        for message in await self._saying(pair for _, pair in wanted):
+        lefts = [(frame, self._lead_in(frame)[-1]) for frame in best]
+        pairs = dict.fromkeys((left, article) for _, left in lefts for article in LINKED_ARTICLES)
+        for message in await self._saying(pairs):
             text = f" {fold(message.text)} "
-            for frame, (left, article) in wanted:
-                if f" {left} {article} " in text:
-                    frame.articles[hash(article)] = message.id
+            for frame, left in lefts:
+                for article in LINKED_ARTICLES if f" {left} " in text else ():
+                    if f" {left} {article} " in text:
+                        frame.articles[hash(article)] = message.id
 
     async def partners(self, frames: Sequence[Frame]) -> list[Stored]:
         """Messages that say the words before the best frames' slots, and so may go on as expected."""
@@ -116,26 +122,26 @@ class Gatherer:
         return kept
 
     def clauses_in(self, lines: Iterable[tuple[int, Line]]) -> list[Clause]:
-        """The sentences of some numbered lines, but for any that a swap must leave alone."""
-        search, by_message = self._search, dict[int, list[Clause]]()
+        """The sentences of some numbered lines."""
+        scorer, rng, by_message = self._search.scorer, self._search.rng, dict[int, list[Clause]]()
         for number, line in lines:
             clauses = by_message.setdefault(line.sources[0].id, [])
             for start, end in grammar.sentence_spans(line):
-                if end - start > 1 and not is_sensitive(" ".join(line.states[start:end])):
-                    said = [state.rstrip(".,!?") for state in line.states[start:end]]
-                    worth = search.scorer.points(
-                        search.scorer.met_by(line, start, end), end - start, scoring.STYLE / 2
+                if end - start > 1:
+                    said, worth = (
+                        [state.rstrip(".,!?") for state in line.states[start:end]],
+                        NOISE * rng.random(),
                     )
-                    clauses.append(
-                        Clause(line, number, start, end, said, worth + NOISE * search.rng.random())
-                    )
-        best = (
-            heapq.nlargest(SENTENCES_PER_MESSAGE, own, key=attrgetter("worth")) for own in by_message.values()
-        )
-        return [clause for clauses in best for clause in clauses]
+                    if scorer.is_active:
+                        worth += scorer.points(
+                            *scorer.met_by(line, start, end), end - start, scoring.STYLE / 2
+                        )
+                    clauses.append(Clause(line, number, start, end, said, worth))
+        ranked = (sorted(own, key=attrgetter("worth"), reverse=True) for own in by_message.values())
+        return [clause for clauses in ranked for clause in clauses[:SENTENCES_PER_MESSAGE]]
 
-    def frames_in(self, clauses: Iterable[Clause]) -> list[Frame]:
-        """The frames of the most promising sentences."""
+    def frames_in(self, clauses: Iterable[Clause], least: float = -inf) -> list[Frame]:
+        """The frames of the most promising sentences, but for those that are not worth `least`."""
         length = self._search.length
 
         def promise(clause: Clause) -> float:
@@ -144,28 +150,36 @@ class Gatherer:
 
         whole = (one for one in self._from_lead(clauses, True) if one.start or one.line.opens)
         frames: list[Frame] = []
-        for clause in best_of_each(SENTENCES, whole, promise, self._author):
+        for clause in self._chosen((one for one in whole if len(one.said) > FEWEST_KEPT_WORDS), promise):
             stop = min(clause.end, clause.start + TAGGED_WORDS)
             sentence = grammar.tagged(clause.line, clause.start, stop, clause.end)
-            for slot in grammar.slots_in(sentence):
-                frames += self._frame(sentence, clause.number, slot)
+            found = (
+                one
+                for slot in grammar.slots_in(sentence)
+                for one in self._frame(sentence, clause.number, slot)
+            )
+            if good := [frame for frame in found if frame.worth > least]:
+                frames += good
+            else:
+                self.frameless.append(clause.place)
         return frames
 
-    def fillers_in(self, clauses: Iterable[Clause]) -> list[Filler]:
-        """The fillers of the most promising sentences."""
+    def fillers_in(self, clauses: Iterable[Clause], least: float = -inf) -> list[Filler]:
+        """The fillers of the most promising sentences, but for those whose noun is not worth `least`."""
         things, scorer = lexicon().things, self._search.scorer
 
         def best_noun(clause: Clause) -> tuple[float, int]:
             nouns = (
                 (scoring.noun_points(word, self._taste) + scorer.points_for_word(word), at)
                 for at, word in enumerate(clause.said, clause.start)
-                if word in things or scorer.points_for_word(word)
+                if word in things or (scorer.is_active and scorer.points_for_word(word))
             )
             return max(nouns, default=(0.0, clause.start + AROUND_NOUN))
 
         nouns = {clause: best_noun(clause) for clause in self._from_lead(clauses, False)}
         fillers: list[Filler] = []
-        for clause in best_of_each(SENTENCES, nouns, lambda one: one.worth + nouns[one][0], self._author):
+        promise = {clause: clause.worth + points for clause, (points, _) in nouns.items()}
+        for clause in self._chosen((one for one in nouns if promise[one] > least), promise.__getitem__):
             _, at = nouns[clause]
             start, stop = max(clause.start, at - AROUND_NOUN), min(clause.end, at + AROUND_NOUN + 1)
             sentence = grammar.tagged(clause.line, start, stop, clause.end)
@@ -173,6 +187,11 @@ class Gatherer:
                 self._filler(sentence, clause.number, one) for one in grammar.noun_phrases_in(sentence)
             )
         return fillers
+
+    def _chosen(self, clauses: Iterable[Clause], promise: Callable[[Clause], float]) -> list[Clause]:
+        """The clauses to tag: the most promising, but for any that a swap must leave alone."""
+        best = best_of_each(SENTENCES, clauses, promise, self._author)
+        return [one for one in best if not is_sensitive(" ".join(one.line.states[one.start : one.end]))]
 
     def _from_lead(self, clauses: Iterable[Clause], wanted: bool) -> Iterable[Clause]:
         """The clauses that are by a blend's lead, or those that are not. All of them if it has no lead."""
@@ -209,23 +228,24 @@ class Gatherer:
             and start > first
             and is_presentable(" ".join(states[first:start] + states[end:stop]))
         ):
-            met = search.scorer.met_by(line, first, start) + search.scorer.met_by(line, end, stop)
+            head, tail = search.scorer.met_by(line, first, start), search.scorer.met_by(line, end, stop)
             yield Frame(
                 Excerpt(line.sources[0].id, number, first, stop, check_of(states[first:stop])),
                 speaker=line.sources[0].speaker,
                 points=scoring.frame_points(sentence, slot, self._taste) + NOISE * search.rng.random(),
-                style=met.style,
+                style=head.style + tail.style,
                 first=hash(states[first]),
                 left=hash(states[start - 1]),
                 right=hash(states[end]) if stop > end else None,
                 lead_in=check_of(states[max(start - LEAD_IN, 0) : start]),
                 kind=scoring.expected_kind(sentence, slot),
-                wanted=met.bits,
+                wanted=head.bits | tail.bits,
                 slot=(start - first, end - first),
                 words=words,
                 phrase_types=slot.phrase_types,
                 is_plural=slot.is_plural,
                 marks=slot.marks,
+                was_used=line.sources[0].id in search.ages,
             )
 
     def _filler(self, sentence: Sentence, number: int, phrase: NounPhrase) -> Filler:

@@ -6,7 +6,7 @@ The patterns here match a sentence's tags, which `english.tagger` explains.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -39,7 +39,7 @@ _FOR_ANY_NUMBER = frozenset({"the", "my", "your", "our", "his", "her", "their", 
 ARTICLES = ("a", "the", "my", "your", "an", "our", "his", "her")  # Commonest first.
 
 
-class PhraseType(Enum):
+class PhraseType(IntEnum):
     """How a noun phrase starts."""
 
     AFTER_DETERMINER = auto()  # "goldfish", from "my goldfish".

@@ -4,11 +4,10 @@ Finding them takes longer than pairing them, and the more there are, the better 
 positions and hashes, never words: the words are read from the database again whenever they are said.
 """
 
-import heapq
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from math import ceil
+from math import ceil, inf
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
@@ -18,6 +17,7 @@ from models.speech.swapping.scoring import STYLE
 
 MOST_FRAMES = 200  # In one stock, at about 600 bytes each. More make better pairs, and take longer.
 MOST_FILLERS = 250
+MOST_FRAMELESS = 600  # At about 130 bytes each. With fewer, more sentences are tagged in vain again.
 # Swaps until a used frame or noun is half as good as new, and until it is wholly so. Fewer let the best ones
 # come round sooner.
 HALF_RESTED = 30
@@ -27,6 +27,7 @@ FRAME_WEAR = 6.0
 FILLER_WEAR = 1.5
 RUNNING_LOW = 0.3  # The tiredness of a frame that would not be used if the stock had enough.
 
+Place = tuple[int, int, int]  # A message's id, the number of a line in it, and that of a word.
 T = TypeVar("T")
 
 
@@ -58,7 +59,7 @@ class Piece:
     @property
     def worth(self) -> float:
         """Its points, with about those that its style adds to a line."""
-        return self.points + STYLE * typicality(self.style, 0)
+        return self.points + STYLE * typicality(self.style, 0) if self.style else self.points
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -73,6 +74,7 @@ class Frame(Piece):
     # For a filler that followed another word: articles that came after `left`, and a message that says so.
     articles: dict[int, int] = field(default_factory=dict)
     had: list[int] = field(default_factory=list)  # Nouns that it was tried with.
+    was_used: bool  # Whether its message has been a source, even before the stock was made.
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -92,6 +94,7 @@ class Fillers:
         self.all = list(fillers)
         self._by_left: defaultdict[int, list[Filler]] = defaultdict(list)
         self._by_article: defaultdict[int, list[Filler]] = defaultdict(list)
+        self._by_slot: dict[Hashable, list[Filler]] = {}  # Many frames have the same kind of slot.
         for filler in self.all:
             self._by_left[filler.left].append(filler)
             if filler.phrase_type is PhraseType.WITH_ARTICLE:
@@ -99,21 +102,22 @@ class Fillers:
 
     def fitting(self, frame: Frame) -> list[Filler]:
         """Those that agree with a frame, and would make only pairs of words that were learned."""
-        groups = [
-            self._by_left.get(frame.left, ()),
-            *(self._by_article.get(one, ()) for one in frame.articles),
-        ]
-        return [
-            filler
-            for group in groups
-            for filler in group
-            if frame.right in (None, filler.right)
-            and filler.mark in frame.marks
-            and filler.phrase_type in frame.phrase_types
-            and frame.is_plural in (None, filler.is_plural)
-            and filler.excerpt.message != frame.excerpt.message
-            and filler.noun not in frame.had
-        ]
+        slot = (frame.left, frame.right, frame.marks, frame.phrase_types, frame.is_plural, *frame.articles)
+        if slot not in self._by_slot:
+            groups = [
+                self._by_left.get(frame.left, ()),
+                *(self._by_article.get(one, ()) for one in frame.articles),
+            ]
+            self._by_slot[slot] = [
+                filler
+                for group in groups
+                for filler in group
+                if frame.right in (None, filler.right)
+                and filler.mark in frame.marks
+                and filler.phrase_type in frame.phrase_types
+                and frame.is_plural in (None, filler.is_plural)
+            ]
+        return self._by_slot[slot]
 
 
 @dataclass(slots=True)
@@ -124,26 +128,39 @@ class Stock:
     fillers: Fillers = field(default_factory=Fillers)
     swaps: int = 0  # How many were made from it.
     top_ups: int = 0
+    frameless: dict[Place, None] = field(default_factory=dict)  # Sentences that gave no frame, oldest first.
     is_running_low: bool = False  # Whether the last swap had to take a frame that was used not long before.
     next_look_up: int = 0  # The swap from which more nouns may be looked up for a reply.
     # The number of the last swap that used each noun, frame's message and frame's lead-in.
     last_uses: dict[int, int] = field(default_factory=dict)
 
+    @property
+    def least_filler(self) -> float:
+        """What a new filler must be worth to be kept."""
+        return (
+            min(filler.worth for filler in self.fillers.all)
+            if len(self.fillers.all) >= MOST_FILLERS
+            else -inf
+        )
+
     def add(
-        self, frames: Iterable[Frame], fillers: Iterable[Filler], author_of: Callable[[int], int]
+        self, frames: Iterable[Frame], fillers: Sequence[Filler], author_of: Callable[[int], int]
     ) -> None:
         """Adds new pieces, and drops each author's worst beyond a share. `author_of` takes a speaker."""
         worth, author = attrgetter("worth"), lambda piece: author_of(piece.speaker)
         by_slot = {(frame.excerpt, frame.slot): frame for frame in (*frames, *self.frames)}
-        by_excerpt = {filler.excerpt: filler for filler in (*fillers, *self.fillers.all)}
         self.frames = best_of_each(MOST_FRAMES, by_slot.values(), worth, author)
         self.last_uses = {key: at for key, at in self.last_uses.items() if self.swaps - at < RESTING_SWAPS}
-        self.fillers = Fillers(best_of_each(MOST_FILLERS, by_excerpt.values(), worth, author))
+        self.frameless = dict.fromkeys(list(self.frameless)[-MOST_FRAMELESS:])
+        if fillers:
+            by_excerpt = {filler.excerpt: filler for filler in (*fillers, *self.fillers.all)}
+            self.fillers = Fillers(best_of_each(MOST_FILLERS, by_excerpt.values(), worth, author))
 
     def drop(self, messages: Container[int]) -> None:
         """Drops all that came from these messages."""
         self.frames = [frame for frame in self.frames if frame.excerpt.message not in messages]
         self.fillers = Fillers(one for one in self.fillers.all if one.excerpt.message not in messages)
+        self.frameless = {place: None for place in self.frameless if place[0] not in messages}
 
     def use(self, frame: Frame | None, filler: Filler) -> None:
         """Records a swap, so that its frame and its noun rest, and in time make way for new finds."""
@@ -151,11 +168,15 @@ class Stock:
         self.is_running_low = bool(frame and self.tiredness(frame.lead_in) > RUNNING_LOW)
         framed = [frame.excerpt.message, frame.lead_in] if frame else []
         self.last_uses |= dict.fromkeys([*framed, filler.noun], self.swaps)
-        for other in self.frames if frame else ():
-            if other.excerpt.message in framed or other.lead_in in framed:
+        source = filler.excerpt.message
+        for other in self.frames:
+            message = other.excerpt.message
+            if message in framed or other.lead_in in framed:
                 other.points -= FRAME_WEAR
+            if message == source or message in framed:
+                other.was_used = True
         for same in self.fillers.all:
-            if same.excerpt.message == filler.excerpt.message:
+            if same.excerpt.message == source:
                 same.points -= FILLER_WEAR
 
     def tiredness(self, key: int) -> float:
@@ -172,7 +193,7 @@ def best_of_each(
     for item in items:
         groups[author(item)].append(item)
     share = ceil(most / max(len(groups), 1))
-    return [item for own in groups.values() for item in heapq.nlargest(share, own, key=key)]
+    return [item for own in groups.values() for item in sorted(own, key=key, reverse=True)[:share]]
 
 
 def check_of(states: Sequence[str]) -> int:

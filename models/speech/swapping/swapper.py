@@ -3,12 +3,13 @@
 import heapq
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
+from math import inf
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from models.chain.lines import Line
+from models.memo import Memo
 from models.request import TAME, WILD
-from models.speech.constraints import Met
 from models.speech.english.tagger import load_tagger
 from models.speech.lengths import LEAST_OF_LENGTH, off_length
 from models.speech.recent import RUN_WORDS
@@ -16,7 +17,17 @@ from models.speech.search import Search
 from models.speech.swapping import scoring
 from models.speech.swapping.gathering import Gatherer
 from models.speech.swapping.grammar import PhraseType
-from models.speech.swapping.stock import Excerpt, Filler, Fillers, Frame, Piece, Stock, check_of, noun_hash
+from models.speech.swapping.stock import (
+    MOST_FILLERS,
+    Excerpt,
+    Filler,
+    Fillers,
+    Frame,
+    Piece,
+    Stock,
+    check_of,
+    noun_hash,
+)
 from models.text.words import bare
 
 TRIES = 3  # Each but the first tops the stock up, or looks for frames that take a word which was asked for.
@@ -40,7 +51,8 @@ TIRED_FRAME = 40.0  # For a frame that was just used,
 TIRED_NOUN = 28.0  # or a noun.
 LONG_FRAME = 6.0  # How many times as tired one is that would be refused for repeating a run of words.
 FLAWED = 3.0  # For a frame that made a flawed line, since the flaw may be its own.
-USED_BEFORE = 0.3  # How tired a frame is whose message was a source before the stock was made.
+UNFILLED = 5.0  # For a frame that nothing in a full stock fits, so that it makes way.
+USED_BEFORE = 0.3  # How tired a frame stays once its message has been a source.
 INSISTENCE = 3.0  # How many times it costs to miss a length that was asked for, or is an author's own.
 BEST_WORDS = 7  # Of a frame, in a line whose length is free.
 EXTRA_WORD = 0.8
@@ -91,7 +103,7 @@ class Swapper:
         if self._needs_top_up():
             await self._top_up()
         frames = [one for one in self._stock.frames if one.first == hash(word) and one.marks[0] != "?"]
-        frames = [one for one in frames if self._frame_points(one) > LEAST_OPENING_FRAME]
+        frames = [one for one, points in self._frame_points(frames).items() if points > LEAST_OPENING_FRAME]
         swaps = self._paired(frames, [self._stock.fillers])
         for swap in heapq.nlargest(FINALISTS, swaps, key=attrgetter("score")):
             if line := await self._flawless(swap):
@@ -157,12 +169,22 @@ class Swapper:
         framed = {frame.excerpt.message for frame in stock.frames}
         filling = {filler.excerpt.message for filler in stock.fillers.all}
         clauses = gatherer.clauses_in(gatherer.read(messages))
-        frames = gatherer.frames_in(one for one in clauses if one.line.sources[0].id not in framed)
-        frames = [frame for frame in frames if frame.worth > LEAST_FRAME]
+        frames = gatherer.frames_in(
+            (
+                one
+                for one in clauses
+                if one.line.sources[0].id not in framed and one.place not in stock.frameless
+            ),
+            LEAST_FRAME,
+        )
+        if not search.length.may_be_long:  # Then it depends on the length that was drawn.
+            stock.frameless |= dict.fromkeys(gatherer.frameless)
         await gatherer.link(frames)
         if is_tame:
             clauses = gatherer.clauses_in(gatherer.read(await gatherer.partners(frames))) or clauses
-        fillers = gatherer.fillers_in(one for one in clauses if one.line.sources[0].id not in filling)
+        unstocked = (one for one in clauses if one.line.sources[0].id not in filling)
+        # In a blend each author has a share of the stock, and so a worst filler of their own.
+        fillers = gatherer.fillers_in(unstocked, -inf if search.constraints.authors else stock.least_filler)
         for piece in (*frames, *fillers):
             piece.wanted = 0
         stock.add(frames, fillers, search.scorer.bits_of_speaker)
@@ -180,49 +202,67 @@ class Swapper:
             yield from self._paired(stock.frames, wanted if is_asked else both)
 
     def _paired(self, frames: Sequence[Frame], sources: Sequence[Fillers]) -> Iterator[Swap]:
-        length = self.search.length
+        length, scorer = self.search.length, self.search.scorer
         fewest = length.words * LEAST_OF_LENGTH if length.may_be_long else 0
-        points = {frame: self._frame_points(frame) for frame in frames if frame.words >= fewest}
-        ranked = sorted(points, key=lambda frame: -points[frame] - self._worth(frame))
+        frames = [frame for frame in frames if frame.words >= fewest]
+        points = self._frame_points(frames)
+        ranks = points
+        if scorer.is_active:
+            ranks = {one: own + self._worth(one, 0, 0.0) for one, own in points.items()}
+        ranked = sorted(frames, key=ranks.__getitem__, reverse=True)
         choices = (self._filled(frame, points[frame], sources) for frame in ranked)
         for swaps in islice(filter(None, choices), self._taste.frames):
             yield from swaps
 
     def _filled(self, frame: Frame, points: float, sources: Sequence[Fillers]) -> list[Swap]:
         """The best swaps that a frame with these points can make."""
-        scorer, swaps = self.search.scorer, []
-        for filler in (filler for fillers in sources for filler in fillers.fitting(frame)):
-            score = points + filler.points - TIRED_NOUN * self._stock.tiredness(filler.noun)
-            if frame.lead_in == filler.lead_in or (frame.kind and frame.kind == filler.kind):
-                score += self._taste.expected
-            score -= LINKED * (filler.left != frame.left)
-            score -= OTHER_MARK * (filler.mark != frame.marks[0])
-            if scorer.is_active:
-                met = self._met(frame) + self._met(filler)
-                if not scorer.is_enough_for_swap(met):
+        scorer, stock, scores = self.search.scorer, self._stock, {}
+        for fillers in sources:
+            fitting = fillers.fitting(frame)
+            if not fitting and fillers is stock.fillers and len(fillers.all) >= MOST_FILLERS:
+                frame.points -= UNFILLED
+            for filler in fitting:
+                if filler.noun in frame.had or filler.excerpt.message == frame.excerpt.message:
                     continue
-                score += scorer.points(met, frame.words + 1, scoring.STYLE)
-            swaps.append(Swap(score, frame, filler))
-        return heapq.nlargest(FILLERS_PER_FRAME, swaps, key=attrgetter("score"))
+                score = filler.points - TIRED_NOUN * stock.tiredness(filler.noun)
+                if frame.lead_in == filler.lead_in or (frame.kind and frame.kind == filler.kind):
+                    score += self._taste.expected
+                if filler.left != frame.left:
+                    score -= LINKED
+                if filler.mark != frame.marks[0]:
+                    score -= OTHER_MARK
+                if scorer.is_active:
+                    bits = self._bits(filler)
+                    if not scorer.is_enough_for_swap(self._bits(frame) | bits):
+                        continue
+                    score += self._worth(frame, bits, filler.style)
+                scores[filler] = score
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[:FILLERS_PER_FRAME]
+        return [Swap(points + scores[filler], frame, filler) for filler in best]
 
-    def _frame_points(self, frame: Frame) -> float:
-        """A frame's points in this request: less for its length, and for having been used lately."""
-        search, message = self.search, frame.excerpt.message
-        tiredness = self._stock.tiredness(message) * (LONG_FRAME if frame.words >= RUN_WORDS else 1)
-        tiredness = max(tiredness, self._stock.tiredness(frame.lead_in))
-        tiredness = tiredness or USED_BEFORE * (message in search.ages)
-        if search.length.may_be_long or search.constraints.length:
-            off = INSISTENCE * off_length(frame.words + 1, search.length.words)
+    def _frame_points(self, frames: Sequence[Frame]) -> dict[Frame, float]:
+        """Each frame's points in this request: less for its length, and for having been used lately."""
+        length, tiredness, points = self.search.length, self._stock.tiredness, {}
+        if length.may_be_long or self.search.constraints.length:
+            off = Memo[int, float](lambda words: INSISTENCE * off_length(words + 1, length.words))
         else:
-            off = EXTRA_WORD * max(frame.words - BEST_WORDS, 0)
-        return frame.points - off - TIRED_FRAME * tiredness
+            off = Memo[int, float](lambda words: EXTRA_WORD * max(words - BEST_WORDS, 0))
+        for frame in frames:
+            tired = tiredness(frame.lead_in)
+            if frame.was_used:
+                own = tiredness(frame.excerpt.message) * (LONG_FRAME if frame.words >= RUN_WORDS else 1)
+                tired = max(tired, own) or USED_BEFORE
+            points[frame] = frame.points - off[frame.words] - TIRED_FRAME * tired
+        return points
 
-    def _met(self, piece: Piece) -> Met:
-        return Met(piece.wanted | self.search.scorer.bits_of_speaker(piece.speaker), piece.style)
+    def _bits(self, piece: Piece) -> int:
+        return piece.wanted | self.search.scorer.bits_of_speaker(piece.speaker)
 
-    def _worth(self, frame: Frame) -> float:
-        scorer = self.search.scorer
-        return scorer.points(self._met(frame), frame.words + 1, scoring.STYLE) if scorer.is_active else 0.0
+    def _worth(self, frame: Frame, bits: int, style: float) -> float:
+        """What a frame does for the constraints, with a filler that has these bits and this style."""
+        return self.search.scorer.points(
+            self._bits(frame) | bits, frame.style + style, frame.words + 1, scoring.STYLE
+        )
 
     async def _flawless(self, swap: Swap) -> Line | None:
         """The line that a swap makes, noted as used. None if it has a flaw, or a source of it is gone."""
