@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-import regex
-
 from models.message import Message
+from models.patterns import lazy_regex
 from models.text.segmenting import UNSPACED
 from models.text.words import bare
 
@@ -20,7 +19,7 @@ LEFT_OUT = "…"
 
 # Scripts without spaces are compared letter by letter, as a new line may be broken into words differently.
 _UNSPACED = f"{UNSPACED}ー"
-_WORD = regex.compile(rf"(?:[{_UNSPACED}]\p{{P}}*|[^\s{_UNSPACED}]+)\s*")
+_WORD = lazy_regex(rf"(?:[{_UNSPACED}]\p{{P}}*|[^\s{_UNSPACED}]+)\s*")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,11 @@
 """Lines: the pieces of messages that sentences are made from, and the sentences themselves."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-import regex
-
 from models.chain.index import Stored
+from models.patterns import lazy_re, lazy_regex
 from models.text.noise import spoken
 from models.text.words import GAP, GLUE, fold, join
 
@@ -18,10 +16,10 @@ MAX_LINE_WORDS = 60  # A longer run is cut. More allows longer sentences, and sl
 FULL_STOPS = "。！？｡．।॥۔؟։።፧။។៕།"  # Of the scripts that have their own.
 
 # A full stop after a short word may be "Mr." or "e.g.", though not in Korean. Greek asks with a semicolon.
-_SENTENCE_END = re.compile(
+_SENTENCE_END = lazy_re(
     rf"(?:(?:\w{{4}}|[가-힣])\.|[\w\u0900-\u0dff][!?]+|[ά-ώ];|[{FULL_STOPS}])[\"”’»«」』)]*{GLUE}?$"
 )
-_ENDS_UNSPACED = regex.compile(r"(?r)[\p{Han}\p{Hiragana}\p{Katakana}ー。！？，、；：][」』”]*")
+_ENDS_UNSPACED = lazy_regex(r"(?r)[\p{Han}\p{Hiragana}\p{Katakana}ー。！？，、；：][」』”]*")
 
 
 @dataclass(slots=True, eq=False)

@@ -1,6 +1,5 @@
 """Who speaks in a file: naming its authors, counting them, and choosing whose lines are taken."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -8,11 +7,10 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-import regex
-
 from models.errors import BadInput
 from models.importing.files.source import one_line
 from models.message import Message
+from models.patterns import lazy_re, lazy_regex
 from models.text.cleaning import normalized
 from models.text.words import fold
 
@@ -21,14 +19,14 @@ MOST_OFFERED = 10  # Authors named when the wanted one is missing. More helps mo
 MAX_NAME_CHARS = 100  # What is kept of a name, since a file can make one megabytes long.
 _SHOWN_NAME_CHARS = 40
 
-_DISCRIMINATOR = re.compile(r"#\d{4}$")
-_NAME_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
+_DISCRIMINATOR = lazy_re(r"#\d{4}$")
+_NAME_WORD = lazy_regex(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
 
 _MAX_WRITTEN_CHARS = 200
 _MAX_UNNAMED = 200_000  # Each takes memory until the file ends.
-_DIRECTION_MARKS = re.compile(r"[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+_DIRECTION_MARKS = lazy_re(r"[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 # Also as gateways write one: whatsapp:+15550100123 or 15550100123@s.whatsapp.net.
-_NUMBER = re.compile(r"(?:^[a-z]+:)?(?<!\w)[+(]{0,2}\d(?:[\s()./\u2010-\u2015-]{0,3}\d){6,}(?:@[\w.]+|\b)\)?")
+_NUMBER = lazy_re(r"(?:^[a-z]+:)?(?<!\w)[+(]{0,2}\d(?:[\s()./\u2010-\u2015-]{0,3}\d){6,}(?:@[\w.]+|\b)\)?")
 
 
 class AuthorSkip(StrEnum):

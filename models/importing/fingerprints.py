@@ -5,21 +5,19 @@ other is known by its text, its author and all before it in its channel, so a fi
 Fingerprints are stored: a change to how they are made would have every file learned a second time.
 """
 
-import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from hashlib import blake2b
 
-import regex
-
 from models.message import DEFAULT_CHANNEL, MAX_ID, Message
+from models.patterns import lazy_re, lazy_regex
 
-_DATE_PART = re.compile(r"[1-9]\d*|0(?!\d)|[^\W\dT]+")  # Spreadsheets change separators and padding.
+_DATE_PART = lazy_re(r"[1-9]\d*|0(?!\d)|[^\W\dT]+")  # Spreadsheets change separators and padding.
 _MAX_DATE_CHARS = 200
 _MAX_PER_DATE = 10_000  # Keeps memory flat when a whole file has one date.
 _MAX_NORMALISED_CHARS = 100_000  # Normalising can make text 18 times as long.
-_PILE_OF_MARKS = regex.compile(r"(?<![\p{M}\uff9e\uff9f])[\p{M}\uff9e\uff9f]{200}")
+_PILE_OF_MARKS = lazy_regex(r"(?<![\p{M}\uff9e\uff9f])[\p{M}\uff9e\uff9f]{200}")
 
 
 @dataclass(slots=True)

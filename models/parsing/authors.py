@@ -10,6 +10,7 @@ from models.errors import NothingLearned
 from models.names import JOINERS, Names
 from models.parsing.phrasings import Imitation
 from models.parsing.requests import TypedRequest, mentions_in
+from models.patterns import lazy_re
 from models.scope import EVERYONE, Kind, Speaker
 from models.speech.factory import MAX_AUTHORS
 
@@ -18,7 +19,7 @@ BUSIEST = 8  # They come from among these if they can, as people know how they t
 MOST_ASKED = 30  # Each can be a request to Discord. More finds a cast where many have left.
 
 _BEFORE_A_NAME = ("a", "an", "the", "for", "with", "between")
-_MENTIONS = re.compile(r"(?:<@!?\d+>(?:[\s,+&.!?]|and\b)*)*", re.IGNORECASE)
+_MENTIONS = lazy_re(r"(?:<@!?\d+>(?:[\s,+&.!?]|and\b)*)*", re.IGNORECASE)
 
 
 async def take_names(

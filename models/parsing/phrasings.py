@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from models.patterns import lazy_re
+
 MOST_CHARS = 300  # Nobody asks for a command at greater length.
 
 _ME = r"(?:me|my (?:data|messages|words))"
@@ -24,7 +26,7 @@ _AFTER_THE_PREFIX = {
     # Or it would be taken for a channel, on the many servers that have a #help.
     r"(backfill|chatter|hush|ignore|listen|persona|reset|scene|settings|setup|stats|guess) help": r"help \1",
 }
-_COURTESY = re.compile(
+_COURTESY = lazy_re(
     r"""\A(?:(?: hey | hi | please | pls | (?:can|could|will|would)\ you
                | i(?:\ want|['’]d\ like)\ (?:you\ )?to ),?\ ){1,3}
       | (?:[\W_]{1,9}(?:please|pls|now|thanks))?(?:\W|<a?:\w{1,32}:\d{1,20}>){0,20}\Z""",
@@ -44,14 +46,14 @@ _IMITATIONS = (
 )
 _LEAD_IN = r"(?:(?:hey|hi|ok|so|now|please|pls|(?:can|could)\ (?:you|u)),?\ ){0,3}"
 # In "be nice" and "what would you say" these are plain words, even where a member goes by one.
-_NOT_A_NAME = re.compile(
+_NOT_A_NAME = lazy_re(
     r"""(?:an?\ |the\ )?(?:you|u|he|she|it|we|they|that|this|someone|yourself|nice|good|kind|cool
     |quiet|honest|real|serious|normal|funny|happy|careful|safe|well|patient|polite|brief|better|gone|there
     |back|mean|evil|man|friend)""",
     re.IGNORECASE | re.VERBOSE,
 )
 
-_OPENS_WITH_A_NAME = re.compile(
+_OPENS_WITH_A_NAME = lazy_re(
     r"""as\s+(?!(?:
         i|you|u|he|she|it|we|they|an?|the|my|your|his|her|its|our|their|this|that|these|those
       | if|though|of|for|per|in|to|usual|always|ever|such|one|(?:some|any|every)\w*

@@ -7,28 +7,27 @@ from typing import Any
 
 from models.errors import BadInput
 from models.names import JOINERS
+from models.patterns import lazy_re
 from models.request import CHAT_OPTIONS
 from models.scope import Speaker
 
-MEMBER_MENTION = re.compile(r"<@!?([0-9]{1,19})>")
-CHANNEL_MENTION = re.compile(r"<#([0-9]{1,19})>")
+MEMBER_MENTION = lazy_re(r"<@!?([0-9]{1,19})>")
+CHANNEL_MENTION = lazy_re(r"<#([0-9]{1,19})>")
 
 _WORD_NAMES = "|".join(name for name, option in CHAT_OPTIONS.items() if option.is_number or option.choices)
 _TEXT_NAMES = "|".join(
     name for name, option in CHAT_OPTIONS.items() if not (option.is_number or option.choices)
 )
-_WORD_OPTION = re.compile(rf"(?<!\S)({_WORD_NAMES}):\s*(\S*)", re.IGNORECASE | re.ASCII)
-_TEXT_OPTION = re.compile(
+_WORD_OPTION = lazy_re(rf"(?<!\S)({_WORD_NAMES}):\s*(\S*)", re.IGNORECASE | re.ASCII)
+_TEXT_OPTION = lazy_re(
     rf"""(?<!\S)((?a:{_TEXT_NAMES})):\s*(?:["“]([^"”]*)["”]|(.*))""", re.IGNORECASE | re.DOTALL
 )
 # Not a link, an emoji or "re:zero", and not what is given as a name or a topic.
-_OTHER_OPTION = re.compile(
-    r"""(?<!\S)(?<!\bas )(?<!\babout )[a-z][a-z_-]{2,}:["“]?\w++(?!:)""", re.IGNORECASE
-)
-_BEFORE_A_MEMBER = re.compile(r"\A\s*(?:like|as|about|for|with|between)\s+(?=<@)", re.IGNORECASE)
-_SOURCE_WORD = re.compile(r"(?:me|server|as|and|[+&]|[#@]\S+),?", re.IGNORECASE)
-_JOINED_CHANNEL = re.compile(r" (?:and|vs|[+&]) #([^\W\d][^\s,]*)", re.IGNORECASE)
-_MENTION = re.compile(f"{MEMBER_MENTION.pattern}|{CHANNEL_MENTION.pattern}")
+_OTHER_OPTION = lazy_re(r"""(?<!\S)(?<!\bas )(?<!\babout )[a-z][a-z_-]{2,}:["“]?\w++(?!:)""", re.IGNORECASE)
+_BEFORE_A_MEMBER = lazy_re(r"\A\s*(?:like|as|about|for|with|between)\s+(?=<@)", re.IGNORECASE)
+_SOURCE_WORD = lazy_re(r"(?:me|server|as|and|[+&]|[#@]\S+),?", re.IGNORECASE)
+_JOINED_CHANNEL = lazy_re(r" (?:and|vs|[+&]) #([^\W\d][^\s,]*)", re.IGNORECASE)
+_MENTION = lazy_re(f"{MEMBER_MENTION.pattern}|{CHANNEL_MENTION.pattern}")
 
 
 @dataclass(slots=True)

@@ -1,7 +1,6 @@
 """The messages read so far for one sentence, and the lines that each may give."""
 
 import heapq
-import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from math import log
@@ -12,6 +11,7 @@ from models.chain.budget import LOOP_CHARS, affordable
 from models.chain.index import Stored
 from models.chain.lines import MAX_LINE_WORDS, Line, lines_of
 from models.memo import Memo
+from models.patterns import lazy_re
 
 MOST_LINES = 40  # That one message ever gives to a sentence. Each is compared with every seed.
 # A message with up to this many times the usual number of lines gives them all, at a handicap. With fewer,
@@ -20,7 +20,7 @@ LEEWAY = 4
 MILD_HANDICAP = 0.4  # At 1, such a message loses even when it has the better joint.
 FULL_HANDICAP = 2.0  # For a longer one that a word led to. With less, it wins by having lines to pick from.
 
-_PLAIN_WORD = re.compile(r"\w+")
+_PLAIN_WORD = lazy_re(r"\w+")
 
 
 class Pool:

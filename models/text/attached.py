@@ -5,12 +5,12 @@ These decide the index's keys, so changing them needs a migration that rebuilds 
 
 import re
 
-import regex
+from models.patterns import lazy_re, lazy_regex
 
 # Fixed ranges, since Unicode's list of emoji changes between its versions, and keys must not.
 _PICTURE = r"[©®™ℹⓂ㊗㊙\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2934\u2935\u2b00-\u2bff\U0001f000-\U0001faff]"
-_SKIN_TONE = re.compile(r"(?<=.)[\U0001f3fb-\U0001f3ff]")
-_EMOJI = re.compile(
+_SKIN_TONE = lazy_re(r"(?<=.)[\U0001f3fb-\U0001f3ff]")
+_EMOJI = lazy_re(
     rf"""( <a?:\w+:\d+>                                            # Discord's own
          | [\U0001f1e6-\U0001f1ff]{{2}} | [0-9\#*]\u20e3           # flags and keys
          | {_PICTURE} (?:\u200d{_PICTURE} | [\U000e0020-\U000e007f])*+ )""",
@@ -18,14 +18,14 @@ _EMOJI = re.compile(
 )
 
 # French, Italian and Catalan. Only before a vowel, which leaves "c'mon" alone.
-_ELISION = re.compile(
+_ELISION = lazy_re(
     r"""(?:(?: [cdjlmnstv] | (?:jus|lors|puis|quoi|pres|quel)?qu
              | (?:a|co|da|de|ne|su|que|be)ll | (?:ness|alc|ciasc|qualc)?un | quest | quant | tutt | sant
              | anch | senz | mezz | com | cos | dov
            )'(?=[aeiouhyàâæéèêëìíîïòóôœùúû]))+""",
     re.VERBOSE,
 )
-_JAPANESE_ENDING = regex.compile(r"(?<=[\p{Han}\p{Katakana}ー])\p{Hiragana}++$")
+_JAPANESE_ENDING = lazy_regex(r"(?<=[\p{Han}\p{Katakana}ー])\p{Hiragana}++$")
 
 # Korean particles and forms of "to be". Most of those with two shapes are 이 and the shape after a vowel.
 _AFTER_CONSONANT = {"이", "은", "을", "과", "으로", "으로서", "으로써", "아"}

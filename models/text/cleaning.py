@@ -5,8 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import Literal
 
-import regex
-
+from models.patterns import lazy_re, lazy_regex
 from models.text.links import MENTION, link_spans
 from models.text.secrets import secret_spans
 from models.text.segmenting import break_words
@@ -19,18 +18,18 @@ MOST_PASSES = 8
 _ESCAPE_CODE = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
 # Controls, direction overrides, invisible spaces and lone surrogates. Joiners stay: emoji need them.
 _INVISIBLE = r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
-_UNPRINTABLE = re.compile(f"{_ESCAPE_CODE}|{_INVISIBLE}")
+_UNPRINTABLE = lazy_re(f"{_ESCAPE_CODE}|{_INVISIBLE}")
 
-_CODE_OR_SPOILER = re.compile(r"```.*?(?:```|\Z)|``.+?``|`[^`]+`|\|\|.+?\|\|(?!\|)", re.DOTALL)
-_QUOTE = re.compile(r"^ *+(?:>>> (?s:.*)|> .*)", re.MULTILINE)
+_CODE_OR_SPOILER = lazy_re(r"```.*?(?:```|\Z)|``.+?``|`[^`]+`|\|\|.+?\|\|(?!\|)", re.DOTALL)
+_QUOTE = lazy_re(r"^ *+(?:>>> (?s:.*)|> .*)", re.MULTILINE)
 # Whoever a message opens by addressing is no part of its sentence, so nothing marks their place.
-_ADDRESSEES = re.compile(rf"\A(?:\s*(?:{MENTION})[,:]?(?!\S))+")
-_LINE_MARKS = re.compile(r"^(?:(?:#{1,6}|-#|>>>|[>*-]) )+")
-_GAPS = re.compile(rf"""(?:(?:(?<!\S)[(\[<"'“*_~]{{1,9}})?{GAP}[)\]>"'”*_~,.:;!?]* ?)+""")
-_NEEDS_CARE = re.compile(r"[^ -;=?A-_a-{}~]")  # Any character but printable ASCII, and any of <>@`|
-_KEPT_OR_GLUE = re.compile(f"{GLUE} ?|(.)", re.DOTALL)
+_ADDRESSEES = lazy_re(rf"\A(?:\s*(?:{MENTION})[,:]?(?!\S))+")
+_LINE_MARKS = lazy_re(r"^(?:(?:#{1,6}|-#|>>>|[>*-]) )+")
+_GAPS = lazy_re(rf"""(?:(?:(?<!\S)[(\[<"'“*_~]{{1,9}})?{GAP}[)\]>"'”*_~,.:;!?]* ?)+""")
+_NEEDS_CARE = lazy_re(r"[^ -;=?A-_a-{}~]")  # Any character but printable ASCII, and any of <>@`|
+_KEPT_OR_GLUE = lazy_re(f"{GLUE} ?|(.)", re.DOTALL)
 
-_COMMAND = re.compile(
+_COMMAND = lazy_re(
     r"""\s*(?:
         !{1,2}\w                                                   # !play
       | (?! (?-i: [.$][A-Z]{2,}\ \w | [;=][DP](?!\S) ) )                # but not .NET is, or =D
@@ -50,7 +49,7 @@ _COMMAND = re.compile(
 MOST_MARKS_IN_A_ROW = 30
 
 _MARK = r"[\p{M}\uff9e\uff9f]"  # The two half-width kana signs turn into marks.
-_TOO_MANY_MARKS = regex.compile(f"({_MARK}{{{MOST_MARKS_IN_A_ROW}}}){_MARK}+")
+_TOO_MANY_MARKS = lazy_regex(f"({_MARK}{{{MOST_MARKS_IN_A_ROW}}}){_MARK}+")
 
 
 def clean(text: str, *, keep_quotes: bool = False) -> str:

@@ -2,11 +2,11 @@
 
 import unicodedata
 
-import regex
+from models.patterns import lazy_regex
 
 # Invisible characters, and the accents and strokes that any letter can take. The vowel signs of Indian
 # scripts and the like are not among them, since they are no disguise.
-_DECORATION = regex.compile(
+_DECORATION = lazy_regex(
     r"[\p{Default_Ignorable_Code_Point}\u0300-\u036f\u0483-\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff"
     r"\ufe20-\ufe2f]+"
 )
@@ -40,7 +40,7 @@ _LOOKALIKES = {
     "z": "ᴢ",
 }
 _AS_LATIN = str.maketrans({other: latin for latin, others in _LOOKALIKES.items() for other in others})
-_CYRILLIC_AND_GREEK = [regex.compile(r"\p{Cyrillic}"), regex.compile(r"\p{Greek}")]
+_CYRILLIC_AND_GREEK = [lazy_regex(r"\p{Cyrillic}"), lazy_regex(r"\p{Greek}")]
 _INTO_ALPHABET = {
     alphabet: str.maketrans(
         {latin: found[0] for latin, others in _LOOKALIKES.items() if (found := alphabet.search(others))}
@@ -49,7 +49,7 @@ _INTO_ALPHABET = {
 }
 _CAPITALS_AS_LATIN = str.maketrans("ΖΗΜΝΥ", "ZHMNY")  # Their small forms look like other letters, or none.
 # Blank characters, and the emoji that normalizing would turn into letters or digits of the word before.
-_GAP = regex.compile(r"\p{Default_Ignorable_Code_Point}+|[™ℹⓂ]|[0-9]\ufe0f?\u20e3")
+_GAP = lazy_regex(r"\p{Default_Ignorable_Code_Point}+|[™ℹⓂ]|[0-9]\ufe0f?\u20e3")
 
 
 def appearances(text: str) -> set[str]:

@@ -9,6 +9,7 @@ from itertools import islice
 import regex
 
 from models.memo import Memo
+from models.patterns import lazy_regex
 from models.text.attached import LONE_JAMO, split_at_emoji, without_elision
 from models.text.segmenting import UNSPACED
 from models.text.words import GLUE, bare, fold, is_form_of, join, stem, stems, stretches
@@ -19,12 +20,12 @@ MOST_LOOKED_UP = 50_000  # Spellings of the phrases' first or last words. With m
 SURE_CHARS = 5  # A shorter match is not trusted where only the segmenter says that a word starts or ends.
 KEPT_WORDS = 20_000  # Whose forms a search remembers.
 
-_UNSPACED = regex.compile(f"[{UNSPACED}]")
-_GUESSED_BREAK = regex.compile(
+_UNSPACED = lazy_regex(f"[{UNSPACED}]")
+_GUESSED_BREAK = lazy_regex(
     "|".join(rf"\p{{{script}}}{GLUE}\p{{{script}}}" for script in ("Han", "Katakana", "Thai"))
 )
 # Only particles that hardly ever end another word. 사이다 is cider, 만화가 a cartoonist and 食べる a verb.
-_SURE_PARTICLES = regex.compile(
+_SURE_PARTICLES = lazy_regex(
     rf"""(?: (?<=[\p{{Han}}\p{{Katakana}}ー]) (?:[はがをにのでともへ]|から|まで|です){{1,2}}
            | (?<=[가-힣]{{2}}) (?:[은는을를]|(?:에|에서|에게|한테|까지|부터|처럼)[는도]?)
            | (?<=[a-z]) [가-힣]{{1,3}}

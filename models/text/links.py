@@ -5,15 +5,17 @@ run again from each of its characters. Most of the look-behinds here are for tha
 """
 
 import re
-from functools import cache
 from urllib.parse import unquote
+
+from models.patterns import lazy_re
 
 MENTION = r"<(?:@[!&]?|\#)\d+>|(?<!\w)(?:@[\w./-]*\w)++|@(?:everyone|here)"
 
 # Chinese, Japanese and Thai run straight into a link, so their letters are no part of a host's name.
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u9fff"
-_LETTER = rf"[^\W\d_{_UNSPACED}]"
-_IN_LABEL = rf"(?:[^\W_{_UNSPACED}]|-)"
+# They have both cases as it is, and so many letters are slow to compile with IGNORECASE.
+_LETTER = rf"(?-i:[^\W\d_{_UNSPACED}])"
+_IN_LABEL = rf"(?-i:[^\W_{_UNSPACED}]|-)"
 _HOST_START = rf"(?<!{_IN_LABEL})(?<!{_IN_LABEL}\.)"
 _LABELS = rf"(?:{_IN_LABEL}++\\?\.)+"
 # These tell a host from a file, as in `app.js:12`. One that is also a kind of file would cost file names.
@@ -24,14 +26,15 @@ _COMMON_ENDING = (
 _PORT = r":\d{2,5}(?!\d)"
 _MARKDOWN = r"[*_~\\]{0,4}"
 
-_ACROSS_WORDS = re.compile(
+_ACROSS_WORDS = lazy_re(
     r"""
       !?\[[^\[\]\n]*+\]\(\s*+<?[a-z]++:[^\s)\[]*+[^\n)]{0,200}+\)  # a masked link
     | </[^<>:\n]++:\d++>                                           # a slash command
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_WITHIN_A_WORD = rf"""
+_WITHIN_A_WORD = lazy_re(
+    rf"""
       <?(?<![a-z0-9])(?:[a-z0-9]++\\?:\\?/\\?/|www\.|magnet:\?)\S+
     | <(?:[a-z][a-z0-9+.-]*+:/|mailto:|tel:|sms:)[^\s<>]++>
     | (?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+                         # an e-mail address
@@ -43,14 +46,16 @@ _WITHIN_A_WORD = rf"""
     | (?<=[{_UNSPACED}])\.{_COMMON_ENDING}/\S*
     | discord(?:app)?{_MARKDOWN}[.。．]{_MARKDOWN}(?:gg|com|gift|new){_MARKDOWN}[/\\]\S*
     | <id:\w++> | {MENTION}
-"""
+""",
+    re.VERBOSE | re.IGNORECASE,
+)
 # Each match of _WITHIN_A_WORD holds one of these, and looking for them is many times quicker.
-_HINT = re.compile(r"[/\\@<.:](?:(?<![.:])|(?<=[wW]{3}\.)|(?<=\.)\w{2,4}[:?#]\w|\?)")
+_HINT = lazy_re(r"[/\\@<.:](?:(?<![.:])|(?<=[wW]{3}\.)|(?<=\.)\w{2,4}[:?#]\w|\?)")
 
 # The links that Discord's GIF picker posts are the only ones that can be learned.
 # Only a page's own address: a query could carry a secret or a tracker, and a longer path could lead anywhere.
 # Of escaped ASCII it takes only a title's punctuation, which cannot end a path: ! " $ & ' ( ) + ,
-_GIF_LINK = re.compile(
+_GIF_LINK = lazy_re(
     r"""https://(?:
           tenor\.com/(?:[a-z]{2,3}(?:-[A-Z0-9]{2,3})?/)?view
         | giphy\.com/(?:gifs|stickers)
@@ -72,14 +77,8 @@ def link_spans(text: str) -> list[tuple[int, int]]:
         end = text.find(" ", hint.end())
         if end < 0:
             end = len(text)
-        spans += [found.span() for found in _within_a_word().finditer(text, start, end)]
+        spans += [found.span() for found in _WITHIN_A_WORD.finditer(text, start, end)]
     return spans
-
-
-@cache
-def _within_a_word() -> re.Pattern[str]:
-    """Compiles the pattern on its first use, since its wide ranges of letters take some 20 ms."""
-    return re.compile(_WITHIN_A_WORD, re.VERBOSE | re.IGNORECASE)
 
 
 def is_gif(text: str) -> bool:

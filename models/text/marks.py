@@ -5,6 +5,7 @@ from collections.abc import Container
 
 import regex
 
+from models.patterns import lazy_re, lazy_regex
 from models.text.cleaning import is_command
 
 # Dropping one mark can unmatch another, so mending repeats. More rounds would save only text that is
@@ -15,7 +16,7 @@ SPANISH_MARKS = {"¿": "?", "¡": "!"}
 
 _CLOSER_OF = dict(zip("([{“‘「『（《【", ")]}”’」』）》】", strict=True))
 _CLOSERS = frozenset(_CLOSER_OF.values())
-_MARK = re.compile(
+_MARK = lazy_re(
     r"""
       (?P<literal> <a?:\w+:\d+> | ¯\\?_\(ツ\)_/¯ | (?<!\w)[:;=]['-]?[()]+ )  # emoji and smileys
     | [()\[\]{}“”「」『』（）《》【】«»„"`] | \|\| | ~~ | \*{2,3} | __
@@ -24,12 +25,12 @@ _MARK = re.compile(
     """,
     re.VERBOSE,
 )
-_HAS_MARK = re.compile(r"""[()\[\]{}“”‘’「」『』（）《》【】«»„"`|~*_]""")
-_SPANISH_MARK = re.compile(r"[¿¡]|[?!]+")
-_LINE_MARKS = re.compile(r"(?:(?:#{1,3}|-#|>|>>>|[*-]) )+")
-_LINK_JOINT = re.compile(r"(\]\s?)\([\s(]*")
+_HAS_MARK = lazy_re(r"""[()\[\]{}“”‘’「」『』（）《》【】«»„"`|~*_]""")
+_SPANISH_MARK = lazy_re(r"[¿¡]|[?!]+")
+_LINE_MARKS = lazy_re(r"(?:(?:#{1,3}|-#|>|>>>|[*-]) )+")
+_LINK_JOINT = lazy_re(r"(\]\s?)\([\s(]*")
 
-_SMILEY = regex.compile(
+_SMILEY = lazy_regex(
     r"""
       # On their side: :] >:( 8) :o) =') :-* and, with the mouth first, (: )-: [=
       (?: [:;=] ['"’]? [-^o]? | (?<!\S) (?:8 [-^o]? | B [-^]? | [xX%] -?) ) (?: \)++ | \(++ | [\]\[}{] )
@@ -50,8 +51,8 @@ _SMILEY = regex.compile(
     regex.VERBOSE,
 )
 # One bracket is a smiley only among Cyrillic words. Elsewhere it has more likely lost its partner.
-_LONE_BRACKET = regex.compile(r"""(?<![()])(?:\)++|\(++)(?![^\s.,!?"»])""")
-_CYRILLIC = regex.compile(r"\p{Cyrillic}")
+_LONE_BRACKET = lazy_regex(r"""(?<![()])(?:\)++|\(++)(?![^\s.,!?"»])""")
+_CYRILLIC = lazy_regex(r"\p{Cyrillic}")
 
 
 def is_presentable(text: str) -> bool:

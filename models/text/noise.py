@@ -6,6 +6,7 @@ It is left out when a message is read, so the rules can change without anything 
 import re
 from collections.abc import Container, Iterator
 
+from models.patterns import lazy_re
 from models.text.words import GAP, as_written, fold
 
 MOST_REPEATS = 3  # Of a word or a short phrase in a row.
@@ -31,39 +32,39 @@ _COMMANDS_OF = {
     for prefixes, commands in _WORD_COMMANDS.items()
     for prefix in prefixes.split("|")
 }
-_ARGUMENTS = re.compile(
+_ARGUMENTS = lazy_re(
     r"""(?: [ ] (?! (?:an?|the|this|that|it|me|us|him|her|them|you|your|my|some|is|was|are|and|for|to|on|in
                       |of|with|up|out|now|here|more)\b )
             \S*[^\s.,!?] ){0,4}""",
     re.VERBOSE,
 )
-_SHORT_COMMAND = re.compile(
+_SHORT_COMMAND = lazy_re(
     r"owo(?:h|b|s|z|cf|bj|inv|hunt|battle|zoo|cash|daily|pray)|k(?:cd|wi|ci|lu|daily|drop|vote|work)|s(?:cd|drop)"
 )
-_BOT_NAME = re.compile(r"(?!(?:\w*ro|ab|chat|tal|tur|aim|auto|spam|sa|ca)bot\Z)[a-z]{1,12}bot")
-_ABOUT_IT = re.compile(  # What follows a name that is a sentence's subject.
+_BOT_NAME = lazy_re(r"(?!(?:\w*ro|ab|chat|tal|tur|aim|auto|spam|sa|ca)bot\Z)[a-z]{1,12}bot")
+_ABOUT_IT = lazy_re(  # What follows a name that is a sentence's subject.
     r"""\w*(?:[^su]s|ed|ly|n't) | and|or|can|could|will|would|should|must|might|may|did|had|just|also|still
       | never|only|went|got|said|broke|told|gave|took|made|keep|that|which|in|on|for|to|with|from""",
     re.VERBOSE,
 )
 
-_TILES = re.compile(r"(?:[\U0001f7e0-\U0001f7eb⬛⬜◼◻⚫⚪🔴🔵💡✅❌]\ufe0f? ?){3}")
-_SCORE = re.compile(r"[\dX]/\d|#\d|\d\n")
-_GAME_TITLE = re.compile(
+_TILES = lazy_re(r"(?:[\U0001f7e0-\U0001f7eb⬛⬜◼◻⚫⚪🔴🔵💡✅❌]\ufe0f? ?){3}")
+_SCORE = lazy_re(r"[\dX]/\d|#\d|\d\n")
+_GAME_TITLE = lazy_re(
     r"""^(?: \#?\w{1,20}(?:dle|Guessr) [ ] \#?\d[\d,. ]{0,8} [ ] [\dX][\d,]{0,6}/\d   # Wordle 1,411 3/6
            | (?:[A-Z]\w{1,20}[ ]){1,2} \#\d{1,5} [ ]\|[ ] \d                          # Queens #212 | 0:48
            | I[ ]solved[ ]the[ ].{0,60}Crossword[ ]in[ ]\d )""",
     re.VERBOSE | re.MULTILINE,
 )
-_COMMENT = re.compile(rf"(?![\"“])[^\d#{GAP} ]++(?: [^\d#{GAP} ]++){{3,}}")  # Four words, and no figures.
+_COMMENT = lazy_re(rf"(?![\"“])[^\d#{GAP} ]++(?: [^\d#{GAP} ]++){{3,}}")  # Four words, and no figures.
 
-_ADDRESSEE = re.compile(rf"([^,:;>\n{GAP}]{{1,40}}?)(?: ?[,:;>]++| -++(?= ))( |\Z|(?=\w))")
+_ADDRESSEE = lazy_re(rf"([^,:;>\n{GAP}]{{1,40}}?)(?: ?[,:;>]++| -++(?= ))( |\Z|(?=\w))")
 # These open a sentence far more often than they call anyone, even if someone has taken one as a name.
 _OPENERS = frozenset(
     """ah also and anyway btw but cool haha hello hey hi hmm i lol me nah nice no nope now oh ok okay please
     right so sorry sure thanks then wait well what wow yeah yep yes you""".split()  # noqa: SIM905
 )
-_RUN = re.compile(rf"(?<!\S)(\S++(?: \S++){{0,3}}?)(?: \1(?!\S)){{{MOST_REPEATS},}}+", re.IGNORECASE)
+_RUN = lazy_re(rf"(?<!\S)(\S++(?: \S++){{0,3}}?)(?: \1(?!\S)){{{MOST_REPEATS},}}+", re.IGNORECASE)
 
 
 def spoken(text: str) -> str:

@@ -11,6 +11,7 @@ from itertools import islice
 import regex
 
 from models.errors import BadInput
+from models.patterns import lazy_regex
 from models.text.attached import LONE_JAMO, word_ends
 from models.text.cleaning import normalized, printable
 from models.text.disguises import appearances, undisguised, undisguised_with_accents
@@ -23,31 +24,31 @@ LEAST_WILDCARD_LETTERS = 3  # With fewer, a wildcard would take in a good part o
 CLUE_CHARS = 5  # How much of a phrase's core it is looked up by. Fewer would try more phrases.
 
 _FILLER = r"\p{P}\p{Cf}\p{Variation_Selector}~`|"
-_WORD = regex.compile(rf"[^\s{_FILLER}]+")
+_WORD = lazy_regex(rf"[^\s{_FILLER}]+")
 # A star counts only with a space or the phrase's end on its other side: `sh*t` has no wildcard.
-_WORD_AND_STARS = regex.compile(rf"((?<!\S)\*)?([^\s{_FILLER}]+)(\*(?!\S))?")
-_LIST_ITEM = regex.compile(
+_WORD_AND_STARS = lazy_regex(rf"((?<!\S)\*)?([^\s{_FILLER}]+)(\*(?!\S))?")
+_LIST_ITEM = lazy_regex(
     r"""[^\S\n]*+(?:["“„](?P<quoted>[^"“”\n]{1,400}+)["”“](?=[^\S\n]*+(?:[,，、\n]|\Z))
         | (?P<bare>(?:[^,，、\n]|(?<=\d),(?=\d{3}(?!\d)))++))?""",
     regex.VERBOSE,
 )
-_FILLERS = regex.compile(rf"[{_FILLER}]+")
-_BETWEEN_WORDS = regex.compile(r"[^\p{L}\p{N}]")
+_FILLERS = lazy_regex(rf"[{_FILLER}]+")
+_BETWEEN_WORDS = lazy_regex(r"[^\p{L}\p{N}]")
 _ASCII_LETTERS = {code: code if chr(code).isalnum() else None for code in range(128)}  # For speed.
 _NO_SPACES = rf"{UNSPACED}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}"
 _SPACED = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_NO_SPACES}\p{{Variation_Selector}}]]"
-_SPACED_LETTER = regex.compile(_SPACED, regex.V1)
-_KOREAN_TAIL = regex.compile(rf"[가-힣{LONE_JAMO}]++(*SKIP)(?!{_SPACED})", regex.V1)
-_KOREAN = regex.compile(r"\p{Hangul}")
-_ANY_WORD = regex.compile(r"\w{2,}")
+_SPACED_LETTER = lazy_regex(_SPACED, regex.V1)
+_KOREAN_TAIL = lazy_regex(rf"[가-힣{LONE_JAMO}]++(*SKIP)(?!{_SPACED})", regex.V1)
+_KOREAN = lazy_regex(r"\p{Hangul}")
+_ANY_WORD = lazy_regex(r"\w{2,}")
 # The apostrophe of an English contraction is part of its word: "he'll" is neither "hell" nor "ll".
-_CONTRACTION = regex.compile(r"(?<=[a-z])'(?=(?:[dmst]|ll|re|ve)\b)")
-_NEGATION = regex.compile(r"(?<=n)'(?=t\b)")  # "Shrek's" holds "shrek", but "don't" does not hold "don".
+_CONTRACTION = lazy_regex(r"(?<=[a-z])'(?=(?:[dmst]|ll|re|ve)\b)")
+_NEGATION = lazy_regex(r"(?<=n)'(?=t\b)")  # "Shrek's" holds "shrek", but "don't" does not hold "don".
 # Where a word may well end or start, though these may also be parts of another word. Each match is empty.
-_BEFORE_KOREAN_ENDING = regex.compile(  # Titles, and the many forms of "to be".
+_BEFORE_KOREAN_ENDING = lazy_regex(  # Titles, and the many forms of "to be".
     r"(?<=\w\w)(?=님|씨|들?이?(?:[였었인일입라랍래니냐군죠잖겠같]|구나|거든|지만|때문))"
 )
-_AFTER_PREFIX = regex.compile(  # "And", "the" and the prepositions of Hebrew and Arabic.
+_AFTER_PREFIX = lazy_regex(  # "And", "the" and the prepositions of Hebrew and Arabic.
     r"(?<=\b(?:ו?(?:כ?ש)?[בכלמ]?ה?|[وف]?(?:[بك]?(?:ال)?|لل?)))\B(?=[\p{Hebrew}\p{Arabic}]{3})"
 )
 

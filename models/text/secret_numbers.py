@@ -4,23 +4,25 @@ import re
 from collections.abc import Callable, Iterator
 from ipaddress import ip_address, ip_network
 
+from models.patterns import lazy_re
+
 # Higher takes more addresses for versions, when they follow a word such as "version".
 MOST_MAJOR_OR_MINOR_VERSION = 19
 
-_CARD = re.compile(
+_CARD = lazy_re(
     r"""(?<!\d)(?<!\d\.)(?=2[2-7]|[3-6])(?:
           \d{15,16} | 3\d{13} | 4\d{12}  # With 17 digits or more it is a Discord id.
         | \d{4}([ .-]|[ ]-[ ])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}|\d{4}\1\d{4}\1\d{1,3})
     )(?!\d)""",
     re.VERBOSE,
 )
-_LONG_CARD = re.compile(r"(?<!\d)[4-6]\d{3}([ -])\d{4}\1\d{4}\1\d{4}\1\d{3}(?!\d)")
+_LONG_CARD = lazy_re(r"(?<!\d)[4-6]\d{3}([ -])\d{4}\1\d{4}\1\d{4}\1\d{3}(?!\d)")
 
 # A phone number stands alone: it is no part of a word, a price, a decimal or a longer number.
 _BEFORE = r"(?<![A-Za-z0-9$€£¥₹])(?<!\d[.-])(?<!(?<!\d\d\d)\d[,/])"
 _AFTER = r"(?:x\d{1,5})?(?![A-Za-z0-9%€₽円元])(?![.:-]\d)"
 _NEXT_DIGIT = r"(?:(?:[ ]?[/-][ ]?|[ ]?\(|\)[ -]?|[ .])?\d)"
-_PHONE = re.compile(
+_PHONE = lazy_re(
     rf"""(?=[\d(+])(?:
           (?<![\d+])\(?\+[ ]?[1-9]{_NEXT_DIGIT}{{7,14}}                         # +44 (0)20 7946 0958
         | {_BEFORE}(?:
@@ -39,13 +41,13 @@ _PHONE = re.compile(
     ){_AFTER}""",
     re.VERBOSE,
 )
-_PHONE_AFTER_CUE = re.compile(
+_PHONE_AFTER_CUE = lazy_re(
     rf"""(?:\b(?:tel|phone|mobile|cell|whatsapp|(?:call|text)[ ]me|my[ ]number)|电话|電話|手机)
     (?:[ ](?:number|is|at|on)){{0,2}}[ .:：]{{0,3}}(?P<number>\(?\d{_NEXT_DIGIT}{{6,14}})(?!\d)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_DIGITS = re.compile(r"\d+")
-_DATE_OR_DECIMAL = re.compile(
+_DIGITS = lazy_re(r"\d+")
+_DATE_OR_DECIMAL = lazy_re(
     r"""(?<!\d)(?:19|20)\d\d([./-])[01]?\d\1[0-3]?\d(?!\d)
       | ^[0-3]?\d([./-])[0-3]?\d\2(?:(?:19|20)\d\d|\d\d[ ])
       | ^\+?\d+\.\d{1,8}$
@@ -54,16 +56,16 @@ _DATE_OR_DECIMAL = re.compile(
 )
 
 _PORT_AND_PATH = r"(?::\d{1,5})?(?:/\S{0,200})?"
-_IPV4 = re.compile(rf"(?<!\d)(?<!\d\.)(?P<address>\d{{1,3}}(?:\.\d{{1,3}}){{3}})(?!\.?\d){_PORT_AND_PATH}")
+_IPV4 = lazy_re(rf"(?<!\d)(?<!\d\.)(?P<address>\d{{1,3}}(?:\.\d{{1,3}}){{3}})(?!\.?\d){_PORT_AND_PATH}")
 # Public addresses all start with 2 or 3, which leaves `a::b` and `::before` alone.
-_IPV6 = re.compile(
+_IPV6 = lazy_re(
     rf"\[?(?<![0-9a-z])(?P<address>[23][0-9a-f]{{3}}(?:::?[0-9a-f]{{1,4}}){{1,7}}(?:::)?)\]?{_PORT_AND_PATH}",
     re.IGNORECASE,
 )
-_BEFORE_VERSION = re.compile(
+_BEFORE_VERSION = lazy_re(
     r"(?:\bv|\b(?:version|ver\.?|kernel|build):? |[a-z](?<!ip)(?<!server)(?<!host)[_-])\Z", re.IGNORECASE
 )
-_AFTER_VERSION = re.compile(r"[-+~]\w|\.?[a-z]", re.IGNORECASE)
+_AFTER_VERSION = lazy_re(r"[-+~]\w|\.?[a-z]", re.IGNORECASE)
 # Named one by one, since `is_private` also takes in ranges that no LAN uses. The last two are netmasks.
 _LOCAL_NETWORKS = [
     ip_network(network)

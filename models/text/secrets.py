@@ -6,6 +6,7 @@ Each is known by its shape alone, so a password that looks like a word is not fo
 import re
 import string
 
+from models.patterns import lazy_re
 from models.text.secret_numbers import number_spans
 
 # Lower, and more long names pass for keys. Higher, and an AWS key id is missed.
@@ -18,15 +19,15 @@ SURE_CHANGES_PER_CHAR = 0.35  # For any run.
 MOST_WORD_SHARE = 0.55
 
 _KEY_TITLE = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?"
-_PRIVATE_KEY = re.compile(rf"[-—]{{1,5}} ?BEGIN {_KEY_TITLE}.*?(?:END {_KEY_TITLE} ?[-—]*|\Z)", re.DOTALL)
+_PRIVATE_KEY = lazy_re(rf"[-—]{{1,5}} ?BEGIN {_KEY_TITLE}.*?(?:END {_KEY_TITLE} ?[-—]*|\Z)", re.DOTALL)
 # A game's or a product's key, which can be shorter than any other.
-_PRODUCT_KEY = re.compile(r"(?<![A-Za-z0-9-])[A-Z0-9]{5}(?:-[A-Z0-9]{5}){2,4}(?![A-Za-z0-9-])")
-_KEY_RUN = re.compile(r"[\w+/=-]++(?:[.:][\w+/=-]++)*+", re.ASCII)
+_PRODUCT_KEY = lazy_re(r"(?<![A-Za-z0-9-])[A-Z0-9]{5}(?:-[A-Z0-9]{5}){2,4}(?![A-Za-z0-9-])")
+_KEY_RUN = lazy_re(r"[\w+/=-]++(?:[.:][\w+/=-]++)*+", re.ASCII)
 # Every message is checked for a long run, and bytes do that several times quicker than a pattern.
 _KEY_CHARS = (string.ascii_letters + string.digits + "_+/=-.:").encode()
 _KEY_CHARS_AS_X = bytes.maketrans(_KEY_CHARS, b"x" * len(_KEY_CHARS))
 _LONG_RUN = b"x" * LEAST_KEY_CHARS
-_KNOWN_KEY = re.compile(
+_KNOWN_KEY = lazy_re(
     r"""
       [\w-]{23}\.[\w-]{6,7}\.[\w-]{27} | webhooks/\d{17,20}/                    # Discord
     | \d{8}:[\w-]{35}                                                           # Telegram
@@ -44,14 +45,14 @@ _KNOWN_KEY = re.compile(
     """,
     re.VERBOSE | re.ASCII,
 )
-_HEX_RUN = re.compile(r"[0-9a-fA-F]{32,}")
-_CHANGE_OF_KIND = re.compile(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9]|[A-Z][a-z])|[0-9](?=[A-Za-z])")
-_WORD_LIKE = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z][a-z]{2}")
-_VOWEL = re.compile(r"[aeiouy]", re.IGNORECASE)
+_HEX_RUN = lazy_re(r"[0-9a-fA-F]{32,}")
+_CHANGE_OF_KIND = lazy_re(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9]|[A-Z][a-z])|[0-9](?=[A-Za-z])")
+_WORD_LIKE = lazy_re(r"[A-Z]?[a-z]{3,}|[A-Z][a-z]{2}")
+_VOWEL = lazy_re(r"[aeiouy]", re.IGNORECASE)
 
 # Each secret number holds seven digits close together, or the start of an IP address.
-_NUMBER_HINT = re.compile(r"\d(?:(?:\D{0,3}\d){6}|(?:[.．]\d{1,3}){3}|[0-9a-fA-F]{3}:)")
-_EMOJI_OR_TIMESTAMP = re.compile(r"<a?:\w{1,32}:\d{1,20}>|<t:-?\d{1,13}(?::[a-zA-Z])?>", re.ASCII)
+_NUMBER_HINT = lazy_re(r"\d(?:(?:\D{0,3}\d){6}|(?:[.．]\d{1,3}){3}|[0-9a-fA-F]{3}:)")
+_EMOJI_OR_TIMESTAMP = lazy_re(r"<a?:\w{1,32}:\d{1,20}>|<t:-?\d{1,13}(?::[a-zA-Z])?>", re.ASCII)
 _AS_ASCII = str.maketrans(
     "０１２３４５６７８９٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹०१२३४५६७८९" + "＋（）．－‐‑‒–−ー\xa0\u202f\u3000",
     "0123456789" * 4 + "+().-------   ",

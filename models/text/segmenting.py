@@ -7,8 +7,7 @@ from functools import cache
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
-import regex
-
+from models.patterns import lazy_regex
 from models.text.words import GLUE
 
 if TYPE_CHECKING:
@@ -16,14 +15,14 @@ if TYPE_CHECKING:
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 
-_HAS_UNSPACED = regex.compile(f"[{UNSPACED}]")
-_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
-_THAI = regex.compile(r"\p{Thai}")
-_CLAUSE_END = regex.compile(r"[。！？，、；：﹔][\p{Pe}\p{Pf}]*")
+_HAS_UNSPACED = lazy_regex(f"[{UNSPACED}]")
+_KANA = lazy_regex(r"[\p{Hiragana}\p{Katakana}]")
+_THAI = lazy_regex(r"\p{Thai}")
+_CLAUSE_END = lazy_regex(r"[。！？，、；：﹔][\p{Pe}\p{Pf}]*")
 # `\X` pairs up flags by counting back along their whole row from each one, so a row is taken at once.
-_GRAPHEME = regex.compile(r"(?:\p{Regional_Indicator}+(?=\p{Regional_Indicator}))?\X")
+_GRAPHEME = lazy_regex(r"(?:\p{Regional_Indicator}+(?=\p{Regional_Indicator}))?\X")
 # Punctuation stays with its word, and words of other scripts stay whole.
-_MAY_BREAK = regex.compile(
+_MAY_BREAK = lazy_regex(
     rf"(?<![\p{{Ps}}\p{{Pi}}])(?=[{UNSPACED}「『（《“])|(?<=[{UNSPACED}。！？，、；：」』])(?=[\p{{L}}\p{{N}}])"
 )
 

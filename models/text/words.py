@@ -8,16 +8,15 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-import regex
-
+from models.patterns import lazy_re, lazy_regex
 from models.text.attached import split_at_emoji, without_elision, without_particles
 
 GAP = "\ufffc"
 GLUE = "\u200b"
 
-_EDGE_PUNCTUATION = regex.compile(r"^[\p{P}~`|]++|(?<![\p{P}~`|])[\p{P}~`|]++$")
+_EDGE_PUNCTUATION = lazy_regex(r"^[\p{P}~`|]++|(?<![\p{P}~`|])[\p{P}~`|]++$")
 # Capitals lose these differences: Turkish I stands for ı as well as i, and Greek ones drop their accents.
-_LOST_IN_CAPITALS = re.compile(r"ı|(?<=[iı])\u0307+|[ά-ΰϊ-ώ]|(?<=[α-ω])[\u0301\u0308]+|[\ufe0e\ufe0f]")
+_LOST_IN_CAPITALS = lazy_re(r"ı|(?<=[iı])\u0307+|[ά-ΰϊ-ώ]|(?<=[α-ω])[\u0301\u0308]+|[\ufe0e\ufe0f]")
 
 
 def stretches(text: str) -> list[str]:

@@ -20,6 +20,7 @@ from models.importing.files.json_stream import (
 )
 from models.importing.files.source import NotSpeech, Source, once_per_file
 from models.message import ID_FIELDS, Message, Origin
+from models.patterns import lazy_re
 
 _OUR_KEYS = json_lines.to_record(Message("")).keys()
 _AUTHOR_KEYS = {"user", "username", "sender", "speaker", "from"}
@@ -27,7 +28,7 @@ _TRIED_ITEMS = 200  # Of each array in an object. A chat can open with many pict
 _MAX_PATH_CHARS = 200
 _MAX_LIST_ITEMS = 10  # Of a list in a record, those that a path can name by their number.
 _MAX_WRAPPERS = 4  # Objects around the array.
-_ARRAY_OF_TEXTS = re.compile(r'\[\s*+"(?:[^"\\\n]|\\.)*+"\s*+(?:,\s*+(?:"|null)|\]\s*$)')
+_ARRAY_OF_TEXTS = lazy_re(r'\[\s*+"(?:[^"\\\n]|\\.)*+"\s*+(?:,\s*+(?:"|null)|\]\s*$)')
 
 
 def is_markov_discord(source: Source) -> bool:

@@ -1,6 +1,5 @@
 """Reads any CSV or TSV file with a column of text."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,13 +16,14 @@ from models.importing.files.csv_tables import (
 )
 from models.importing.files.source import Source, once_per_file
 from models.message import Message
+from models.patterns import lazy_re
 
 _MAX_NAME_CHARS = 60
 # Lower numbers would take more damaged tables for tables, and some chat too.
 _EVEN_SHARE = 0.9
 _FEWEST_ROWS = 3
-_BARE_HEADER = re.compile(r'"?[^\W\d][\w.-]*+"?(?:[,;|]"?[^\W\d][\w.-]*+"?)++\n')
-_DATA = re.compile(r"[\d\s.,:/+TZ-]*\d[\d\s.,:/+TZ-]*")
+_BARE_HEADER = lazy_re(r'"?[^\W\d][\w.-]*+"?(?:[,;|]"?[^\W\d][\w.-]*+"?)++\n')
+_DATA = lazy_re(r"[\d\s.,:/+TZ-]*\d[\d\s.,:/+TZ-]*")
 
 
 class _Fit(NamedTuple):

@@ -11,14 +11,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from models.message import LOG_LINES, Message, first_position
+from models.patterns import lazy_re
 
 # How far back a reply is followed. Further finds a few more answers, and holds more text in memory.
 _WINDOW_MESSAGES = 300
 _WINDOW_CHARS = 500_000
 
-_CLOCK = re.compile(r"(?<![\d:.])(\d\d?)[:.](\d\d)(?::(\d\d))?(?![\d.])")
-_HALF_OF_DAY = re.compile(r"(?i)\b[ap]\.? ?m\b|[午오上下]")
-_SORTABLE_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d{9,}(\.\d+)?")
+_CLOCK = lazy_re(r"(?<![\d:.])(\d\d?)[:.](\d\d)(?::(\d\d))?(?![\d.])")
+_HALF_OF_DAY = lazy_re(r"(?i)\b[ap]\.? ?m\b|[午오上下]")
+_SORTABLE_DATE = lazy_re(r"\d{4}-\d\d-\d\d.*|\d{9,}(\.\d+)?")
 _MAX_DATE_CHARS = 60
 
 

@@ -9,34 +9,35 @@ from models.importing.files.refusals import LOG_LEVELS
 from models.importing.files.source import Skip, Source
 from models.importing.fingerprints import DatedMessage
 from models.message import Message, Origin
+from models.patterns import lazy_re
 
 _MAX_NICKS = 50_000  # Past these, a mention of a newcomer stays in the text. Each takes memory.
 # "well, yes" addresses someone called well only if they spoke within so many lines.
 _RECENT_LINES = 300
 _SERVICES = {"chanserv", "nickserv", "memoserv"}
 
-_COLOURS = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x11\x16\x1d-\x1f]|\x1b\[[\d;]*m")
+_COLOURS = lazy_re(r"\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x11\x16\x1d-\x1f]|\x1b\[[\d;]*m")
 _NICK = r"[\w\[\]\\`^{|}][\w\[\]\\`^{|}./-]{0,39}"
 _STAMP = r"""(?: \d\d(?=\[) )?  # What is left of a colour code when a log is pasted.
              [\[(]? (?: (?:[^\W\d]{2,5}\.?\ ){1,2} [\d\ ]?\d\ (?:\d{4}\ )?
                       | \d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}[\ T,@-]{1,3} )?
              \d\d?:\d\d (?::\d\d (?:\.\d{1,6})?)? (?:\ ?[AaPp][Mm]|Z|\ ?[+-]\d\d:?\d\d)? [\])]?"""
-_SAID = re.compile(
+_SAID = lazy_re(
     rf"""(?: {_STAMP} \s{{0,20}} )? <\ {{0,20}} [~&@%+!]?
          (?P<nick> {_NICK} (?:\ {_NICK}){{0,3}} )  # Bridges allow spaces, and Ubuntu's logs put one after ].
          \ ? (?::\#\S{{1,50}})? > (?:\s|$)
        | \d{{4}}-\d\d-\d\d\ \d\d:\d\d:\d\d \t [~&@%+!]?(?P<weechat_nick>{_NICK}) \t""",
     re.VERBOSE,
 )
-_EVENT = re.compile(
+_EVENT = lazy_re(
     rf"""(?: {_STAMP} \s{{1,20}} )? (?: -!- | \*{{1,4}} | === | <?--+>? | =!= | -{_NICK}(?:[(:/]\S*)?- ) \s
        | Session\ (?:Start|Close|Ident|Time)""",
     re.VERBOSE,
 )
-_STAMPED = re.compile(_STAMP, re.VERBOSE)
-_JOINED = re.compile(rf"(?:Joins: )?[@+]?({_NICK}) ++[\[(][^\s@]*@")
-_ADDRESSED = re.compile(rf"@?({_NICK}) ?([:,])(?:\s+|$)")
-_CLOSING_TAG = re.compile(r"</\w+>\s*$", re.MULTILINE)
+_STAMPED = lazy_re(_STAMP, re.VERBOSE)
+_JOINED = lazy_re(rf"(?:Joins: )?[@+]?({_NICK}) ++[\[(][^\s@]*@")
+_ADDRESSED = lazy_re(rf"@?({_NICK}) ?([:,])(?:\s+|$)")
+_CLOSING_TAG = lazy_re(r"</\w+>\s*$", re.MULTILINE)
 
 
 def recognises(source: Source) -> bool:

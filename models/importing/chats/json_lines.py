@@ -1,7 +1,6 @@
 """Our own format, which `export` writes: JSON Lines of {"channel", "author", "text"} and any other field."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import Any, TypeVar
@@ -21,10 +20,11 @@ from models.importing.files.json_stream import opens_document, parse_value, synt
 from models.importing.files.source import Source
 from models.importing.fingerprints import DatedMessage
 from models.message import ID_FIELDS, LOCAL, TIME_FIELDS, Message, Origin
+from models.patterns import lazy_re
 
 T = TypeVar("T")
 
-_OPENING = re.compile(r'\{\s*"')
+_OPENING = lazy_re(r'\{\s*"')
 _BASICS = {"channel", "author", "text"}
 
 

@@ -9,13 +9,14 @@ from models.importing.files.json_stream import open_json
 from models.importing.files.source import NotSpeech, Skip, Source
 from models.importing.fingerprints import DatedMessage
 from models.message import Message, Origin
+from models.patterns import lazy_re
 from models.text.words import GAP
 
-_COLLECTION = re.compile(r'"orderedItems"\s*:\s*\[')
+_COLLECTION = lazy_re(r'"orderedItems"\s*:\s*\[')
 _AUDIENCE = ("#Public", "as:Public", "/followers")
-_NOT_OWN_WORDS = re.compile(r"<(code|blockquote)>.*?(?:</\1>|\Z)|<p class=\"quote-inline\">RE:", re.DOTALL)
-_LINE_END = re.compile(r"<br ?/?>|</(?:p|li)>")
-_TAG = re.compile(r"<[^<>]*>")
+_NOT_OWN_WORDS = lazy_re(r"<(code|blockquote)>.*?(?:</\1>|\Z)|<p class=\"quote-inline\">RE:", re.DOTALL)
+_LINE_END = lazy_re(r"<br ?/?>|</(?:p|li)>")
+_TAG = lazy_re(r"<[^<>]*>")
 
 
 def recognises(source: Source) -> bool:

@@ -8,12 +8,13 @@ from difflib import SequenceMatcher
 
 from models.importing.files.fields import Record
 from models.importing.files.source import Skip, Source
+from models.patterns import lazy_re
 
 EDITED = " (edited)"
 
 _NOTICE_KEYS = ("share.link", "share.share_text", "call_duration", "is_unsent", "missed")
 # Meta marks these in no way, and they may open with a nickname.
-_NOTICE = re.compile(
+_NOTICE = lazy_re(
     r"""(?!I\ ) (?:.{1,60}\ )?
         (?: [Ll]iked\ a\ message | [Rr]eacted\ \S+\ to\ your\ message | unsent\ a\ message ) \.?\ ?
       | This\ poll\ is\ no\ longer\ available\. | The\ (?:video\ )?(?:call|chat)\ ended\.
@@ -25,7 +26,7 @@ _NOTICE = re.compile(
     re.VERBOSE,
 )
 # People say these too, so they count only after the sender's first name.
-_DEED = re.compile(
+_DEED = lazy_re(
     r"(?:(?:started|joined|missed) .*(?:call|chat|video)|created (?:the group|a poll).*"
     r"|(?:voted|responded) .+|(?:removed|changed) \w+ vote .+|waved .+|turned (?:on|off) .+"
     r"|(?:sent|shared) an? [\w ]{1,20})\."

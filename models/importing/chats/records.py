@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-import regex
-
 from models.errors import BadInput
 from models.importing.authors import AuthorNames
 from models.importing.chats import meta, slack
@@ -20,15 +18,16 @@ from models.importing.files.source import NotSpeech, Skip, Source, quoted, take_
 from models.importing.fingerprints import DatedMessage
 from models.importing.writing import verse
 from models.message import MAX_MESSAGE_CHARS, Message, Origin
+from models.patterns import lazy_re, lazy_regex
 from models.text.words import GAP
 
 # The columns are judged from this much. More is surer, and takes more memory.
 _SAMPLE_RECORDS = 200
 _SAMPLE_CHARS = 300_000
 # A row's number, Slack's and Telegram's ids, and a hash or UUID. Longer numbers may be phone numbers.
-_ID = re.compile(r"\d{1,6}|[UW](?=[A-Z]*\d)[A-Z\d]{8,10}|user\d{6,}|[\da-f-]{24,}")
+_ID = lazy_re(r"\d{1,6}|[UW](?=[A-Z]*\d)[A-Z\d]{8,10}|user\d{6,}|[\da-f-]{24,}")
 # A key in JSON of what is in a list, or more than one object deep.
-_DEEP_PATH = re.compile(r"\S\.[^.\s][^.]*\.\S|\S\.\d+$")
+_DEEP_PATH = lazy_re(r"\S\.[^.\s][^.]*\.\S|\S\.\d+$")
 
 # Names as `column_name` spells them. Any of these is evidently the text, unless another is there too.
 _TEXT_NAMES = """
@@ -57,12 +56,12 @@ _MOST_NAMES_SHOWN = 12
 _JUDGED_CHARS = 300  # Of each value.
 _SENTENCE_WORDS = 4  # Fewer would take names, titles and addresses for speech.
 _RETWEET_SHARE = 0.02  # Less would take a chat for tweets if someone pasted one.
-_TWEET_COLUMN = re.compile(r"tweet|^id_str$", re.IGNORECASE)
+_TWEET_COLUMN = lazy_re(r"tweet|^id_str$", re.IGNORECASE)
 _LEVEL_NAMES = {"level", "levelname", "loglevel", "severity"}
-_LETTERS = regex.compile(r"[\p{L}\p{M}]")
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}")
-_NOT_WORDS = re.compile(r"[\d\s.,:/+TZ-]*|true|false|[\[{]\s*['\"{].*", re.IGNORECASE | re.DOTALL)
-_LINE_BREAK = re.compile(r"<br ?/?>")
+_LETTERS = lazy_regex(r"[\p{L}\p{M}]")
+_UNSPACED = lazy_regex(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}")
+_NOT_WORDS = lazy_re(r"[\d\s.,:/+TZ-]*|true|false|[\[{]\s*['\"{].*", re.IGNORECASE | re.DOTALL)
+_LINE_BREAK = lazy_re(r"<br ?/?>")
 _SONG_SHARE = 0.2  # Of the texts, those with a label such as [Chorus]. Less would cut up a chat about music.
 
 

@@ -1,6 +1,5 @@
 """Slack's export, zipped or unpacked: a folder for each channel, with a JSON file for each day."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
@@ -14,14 +13,15 @@ from models.importing.files.json_stream import read_array
 from models.importing.files.source import Skip, Source
 from models.importing.fingerprints import DatedMessage
 from models.message import Message, Origin
+from models.patterns import lazy_re
 from models.text.words import GAP
 
-_DAY_FILE = re.compile(r"(?:^|/)([^/]+)/\d{4}-\d\d-\d\d\.json$")
+_DAY_FILE = lazy_re(r"(?:^|/)([^/]+)/\d{4}-\d\d-\d\d\.json$")
 _USER_FILES = ("users.json", "org_users.json")
 _INDEX_FILES = ("channels.json", *_USER_FILES)
-_DIRECT_FOLDER = re.compile(r"D[A-Z\d]{2,}|mpdm-.*")  # A channel's name has no capitals.
+_DIRECT_FOLDER = lazy_re(r"D[A-Z\d]{2,}|mpdm-.*")  # A channel's name has no capitals.
 _SPOKEN_SUBTYPES = (None, "", "thread_broadcast", "file_share")
-_MARKUP = re.compile(r"<(?:[@#!]|https?:|mailto:|tel:)[^<>]*>")
+_MARKUP = lazy_re(r"<(?:[@#!]|https?:|mailto:|tel:)[^<>]*>")
 _NAMES = ("profile.display_name", "real_name", "profile.real_name", "name")
 _MAX_USERS = 200_000  # Past these, a user is named as in the message, or else Person N. Each takes memory.
 

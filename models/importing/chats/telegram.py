@@ -1,6 +1,5 @@
 """Telegram Desktop's JSON export, of one chat or of a whole account."""
 
-import re
 from collections.abc import Iterator
 from hashlib import blake2b
 
@@ -11,14 +10,15 @@ from models.importing.files.json_stream import JsonCursor, open_json
 from models.importing.files.source import Skip, Source
 from models.importing.fingerprints import DatedMessage
 from models.message import MAX_ID, Message, Origin
+from models.patterns import lazy_re
 from models.text.words import GAP
 
-_ONE_CHAT = re.compile(
+_ONE_CHAT = lazy_re(
     r'"type"\s*:\s*"(personal_chat|bot_chat|saved_messages|(private|public)_(group|supergroup|channel))"'
     r'|"(date_unixtime|from_id|actor_id)"\s*:'
 )
-_MESSAGES = re.compile(r'"messages"\s*:\s*\[')
-_ACCOUNT = re.compile(
+_MESSAGES = lazy_re(r'"messages"\s*:\s*\[')
+_ACCOUNT = lazy_re(
     r'\{\s*("about"\s*:\s*"[^"]*Telegram|"personal_information"\s*:|"(left_)?chats"\s*:\s*\{\s*"(about|list)")'
 )
 _MAX_ID_CHARS = 30

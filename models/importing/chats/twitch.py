@@ -11,17 +11,18 @@ from models.importing.files.refusals import is_program_log
 from models.importing.files.source import Skip, Source
 from models.importing.fingerprints import DatedMessage
 from models.message import Message, Origin
+from models.patterns import lazy_re
 from models.text.cleaning import printable
 
 _OPENING = "# Start logging at "
-_STAMP = re.compile(r"(?:#\w+ )?\[(?P<time>(?:\d{4}-\d\d-\d\d? )?\d\d?:\d\d:\d\d)\] (?:#(?P<channel>\w+) )?")
+_STAMP = lazy_re(r"(?:#\w+ )?\[(?P<time>(?:\d{4}-\d\d-\d\d? )?\d\d?:\d\d:\d\d)\] (?:#(?P<channel>\w+) )?")
 # Chatterino puts a name in another script before the login.
-_SAID = re.compile(rf"{_STAMP.pattern}(?: |[^\x00-\x7f]\S* )?(?P<login>\w{{1,25}}): (?P<text>.*)")
-_DOWNLOAD = re.compile(r'"(?:streamer|commenter)"\s*:\s*\{')
-_COMMENTS = re.compile(r'"comments"\s*:\s*\[')
+_SAID = lazy_re(rf"{_STAMP.pattern}(?: |[^\x00-\x7f]\S* )?(?P<login>\w{{1,25}}): (?P<text>.*)")
+_DOWNLOAD = lazy_re(r'"(?:streamer|commenter)"\s*:\s*\{')
+_COMMENTS = lazy_re(r'"comments"\s*:\s*\[')
 _BOTS = {"nightbot", "streamelements", "streamlabs", "moobot", "fossabot", "wizebot", "sery_bot", "supibot"}
 # A download has these as if the viewer had typed them. The viewer's own words may follow.
-_NOTICE = re.compile(
+_NOTICE = lazy_re(
     r"""\S+\ (?: subscribed\ (?:with\ (?:Twitch\ )?Prime|at\ Tier\ \d)\.(?:\ They've\ subscribed\ [^!]*!)?
                | (?:is\ gifting|gifted)\ [^!]*Tier\ \d\ [Ss]ub.*
                | is\ (?:continuing|paying\ forward)\ the\ Gift.*

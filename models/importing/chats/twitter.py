@@ -3,7 +3,6 @@
 A long post stays cut where tweets.js cuts it.
 """
 
-import re
 from collections.abc import Iterator
 
 from models.importing.authors import AuthorNames
@@ -13,13 +12,14 @@ from models.importing.files.json_stream import open_json
 from models.importing.files.source import NotSpeech, Skip, Source
 from models.importing.fingerprints import DatedMessage
 from models.message import Message, Origin
+from models.patterns import lazy_re
 
 RETWEET = "RT @"
 
 # Each file is a script that assigns a JSON array. Archives from before 2019 have one for each month.
-_ASSIGNMENT = re.compile(r"(?:window\.YTD|Grailbird\.data)\.(?P<part>\w+)[\w.]*\s*=")
-_TWEETS_PART = re.compile(r"tweets?|tweets_\d{4}_\d\d")
-_TWEETS_FILE = re.compile(r"(?:^|/)(?:tweets?(?:-part\d+)?|tweets/\d{4}_\d\d)\.js$")
+_ASSIGNMENT = lazy_re(r"(?:window\.YTD|Grailbird\.data)\.(?P<part>\w+)[\w.]*\s*=")
+_TWEETS_PART = lazy_re(r"tweets?|tweets_\d{4}_\d\d")
+_TWEETS_FILE = lazy_re(r"(?:^|/)(?:tweets?(?:-part\d+)?|tweets/\d{4}_\d\d)\.js$")
 _ACCOUNT_FILE = "account.js"
 
 

@@ -16,6 +16,7 @@ from models.importing.files.refusals import is_program_log
 from models.importing.files.source import Skip, Source
 from models.importing.fingerprints import DatedMessage
 from models.message import MAX_MESSAGE_CHARS, Message, Origin
+from models.patterns import lazy_re
 
 _MAX_BODY_CHARS = 2 * MAX_MESSAGE_CHARS  # A longer message is skipped anyway.
 _MAX_TITLE_LINES = 5
@@ -30,7 +31,7 @@ _DATE = rf"""(?: \d{{1,4}} {_ANY_MARK}?[-/.년年]\ ? \d{{1,2}} {_ANY_MARK}?[-/.
                | [^\W\d]{{3}}\ \d{{1,2}}(?:,\ \d{{4}})? (?=,) )"""
 _TIME = r"\d{1,2} (?:[:.]|\ h\ ) \d\d (?:[:.]\d\d)?"
 _STAMP = rf"(?: {_DATE} {_WORDS}{{1,16}} {_TIME} | {_WORDS}{{0,4}} {_TIME} {_WORDS}{{1,10}} {_DATE} )"
-_HEADER = re.compile(
+_HEADER = lazy_re(
     rf"""(?P<marks> {_ANY_MARK}{{0,4}} )
          (?: \[ (?P<ios> {_ANY_MARK}? {_STAMP} {_WORDS}{{0,16}} ) \]
            | (?P<android> {_STAMP} {_WORDS}{{0,16}}? ) \s[-–]
@@ -38,18 +39,18 @@ _HEADER = re.compile(
          \s""",
     re.VERBOSE,
 )
-_AUTHOR = re.compile(r"([^\n]{1,60}?):(?:\s|$)")
-_QUOTATION_MARK = re.compile(r'(?<!\w)["“”„«»]|["“”„«»](?!\w)')
-_SIGN_OF_WHATSAPP = re.compile(rf"(?i:whatsapp|end-to-end)|{_APP_MARK}|: <[^<>\n]+>\n")
+_AUTHOR = lazy_re(r"([^\n]{1,60}?):(?:\s|$)")
+_QUOTATION_MARK = lazy_re(r'(?<!\w)["“”„«»]|["“”„«»](?!\w)')
+_SIGN_OF_WHATSAPP = lazy_re(rf"(?i:whatsapp|end-to-end)|{_APP_MARK}|: <[^<>\n]+>\n")
 
 
 # What the app writes in people's names.
-_MARKS = re.compile(r"[\u200e\u200f]")
+_MARKS = lazy_re(r"[\u200e\u200f]")
 _BRACKETED = r"<(?=[^<>]*[ :\x80-\U0010ffff])(?![\d/])[^<>=\n]{4,200}>"  # Not a tag or a heart.
 # Any ending would take "I use node.js (sometimes)" for an attachment.
 _ENDINGS = "jpe?g|png|webp|gif|mp[34]|3gp|mov|opus|ogg|m4a|aac|amr|pdf|vcf|docx?|xlsx?|pptx?|txt|csv|zip|apk"
 _FILE_NAME = rf"[^\n/]{{1,200}}(?:-WA\d{{4}}\.\w*|\.(?i:{_ENDINGS}))"
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_re(
     rf"""{_BRACKETED}(?:\n|$)                                  # <Media omitted>, and maybe a caption
        | {_FILE_NAME}\ \([^\d()\n]{{2,30}}\)(?:\n|$)             # IMG-1.jpg (file attached), likewise
        | [^\n:]{{1,40}}:\ https://(?:maps\.google|foursquare)\.com/\S+$
@@ -58,9 +59,9 @@ _PLACEHOLDER = re.compile(
     re.VERBOSE,
 )
 _MAX_PLACEHOLDER_CHARS = 2_000
-_DOCUMENT = re.compile(rf"{_FILE_NAME}(?: •)?")
-_EDITED = re.compile(rf"\s(?!<[a-z]){_BRACKETED}$")
-_NAMED_MENTION = re.compile(r"@\u2068[^\u2068\u2069\n]{0,100}\u2069")
+_DOCUMENT = lazy_re(rf"{_FILE_NAME}(?: •)?")
+_EDITED = lazy_re(rf"\s(?!<[a-z]){_BRACKETED}$")
+_NAMED_MENTION = lazy_re(r"@\u2068[^\u2068\u2069\n]{0,100}\u2069")
 
 # Android marks these in no way, so only their words tell them.
 _UNMARKED = """
@@ -93,7 +94,7 @@ _UNMARKED = """
 """
 _NOTICES = frozenset(phrase.strip() for phrase in re.split(r"[|\n]", _UNMARKED.strip()))
 # An editor, or copying and pasting, can take the marks out of an export from iOS.
-_OMITTED = re.compile(
+_OMITTED = lazy_re(
     rf"""(?: {_FILE_NAME} \ (?:•\ \d+\ \w+\ )? )?
          (?: image[mn]?|immagine|bild|afbeelding|görüntü|изображение|v[ií]d[eé]o|[aá]udio|sticker|figurinha
            | gif|do[ck]umento?|contact\ card )

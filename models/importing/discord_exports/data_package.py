@@ -3,7 +3,6 @@
 Folder names are translated, so everything is found by shape: `<any>/c<id>/messages.json`.
 """
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import PurePath
@@ -14,13 +13,14 @@ from models.importing.files.fields import Record, as_record, optional_number, op
 from models.importing.files.json_stream import first_keys, open_json, read_array
 from models.importing.files.source import Skip, Source
 from models.message import LOCAL, Message, Origin
+from models.patterns import lazy_re
 
 _COLUMNS = {"id", "timestamp", "contents"}
 
-_CHANNEL_FOLDER = re.compile(r"c?[0-9]{17,20}")
+_CHANNEL_FOLDER = lazy_re(r"c?[0-9]{17,20}")
 _MESSAGE_FILES = ("messages.json", "messages.csv")
 _FILES_READ = (*_MESSAGE_FILES, "channel.json", "user.json")
-_SERVER_CHANNEL_TYPE = re.compile(r"0|2|5|1[0-356]|GUILD_\w+|\w+_THREAD")
+_SERVER_CHANNEL_TYPE = lazy_re(r"0|2|5|1[0-356]|GUILD_\w+|\w+_THREAD")
 
 
 def is_unpacked_package(source: Source) -> bool:

@@ -1,6 +1,5 @@
 """Reads DiscordChatExporter's JSON, CSV and text. Only its JSON has message ids and types."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -25,6 +24,7 @@ from models.importing.files.json_stream import UNKNOWN_FORMAT, open_json
 from models.importing.files.source import NotSpeech, Skip, Source, once_per_file
 from models.importing.fingerprints import DatedMessage
 from models.message import LOCAL, MAX_ID, MAX_MESSAGE_CHARS, Message, Origin
+from models.patterns import lazy_re
 
 _SPOKEN_TYPES = ("Default", "Reply")
 _PUBLIC_THREADS = ("GuildPublicThread", "GuildNewsThread")
@@ -36,16 +36,16 @@ _SAMPLE_DATES = 2_000  # These show whether the export was made with --reverse.
 # The text export.
 _MAX_LINE_CHARS = 2 * MAX_MESSAGE_CHARS  # A longer message is skipped anyway.
 _RULE = "=" * 62
-_PREAMBLE = re.compile(rf"{_RULE}\s+Guild:(?P<guild>.*)\s+(?:Channel:(?P<channel>.*))?")
-_HEADER = re.compile(r"\[(?P<date>(?:[^\d\]]*+\d++){3,}[^\d\]]*)\]\s(?P<author>.+?)(?: \(pinned\))?")
-_FOOTER = re.compile(rf"{_RULE}\s+Exported \d.* message\(s\)\s+{_RULE}\s*$")
+_PREAMBLE = lazy_re(rf"{_RULE}\s+Guild:(?P<guild>.*)\s+(?:Channel:(?P<channel>.*))?")
+_HEADER = lazy_re(r"\[(?P<date>(?:[^\d\]]*+\d++){3,}[^\d\]]*)\]\s(?P<author>.+?)(?: \(pinned\))?")
+_FOOTER = lazy_re(rf"{_RULE}\s+Exported \d.* message\(s\)\s+{_RULE}\s*$")
 _EXTRAS = {"{Attachments}", "{Embed}", "{Stickers}", "{Reactions}", "{Forwarded Message}"}
 
 _DIRECT_MESSAGES = "Direct Messages"  # Stands where the server's name would.
 
-_CHANNEL_IN_FILE_NAME = re.compile(r"(?:.* - (?P<name>.+) |.*)\[(?P<id>[0-9]{17,20})\]")
-_DISCRIMINATOR = re.compile(r"#\d{4}$")
-_SYSTEM_MESSAGE = re.compile(
+_CHANNEL_IN_FILE_NAME = lazy_re(r"(?:.* - (?P<name>.+) |.*)\[(?P<id>[0-9]{17,20})\]")
+_DISCRIMINATOR = lazy_re(r"#\d{4}$")
+_SYSTEM_MESSAGE = lazy_re(
     r"(Joined the server|Pinned a message|Started a thread|Started a call( that lasted [\d,.]+ minutes)?"
     r"|(Added|Removed) a recipient|Added .+ to the group|Removed .+ from the group|Left the group"
     r"|Changed the channel (icon|name))\.|Changed the channel name: .+"
@@ -55,16 +55,16 @@ _SYSTEM_MESSAGE = re.compile(
 _MAX_NAME_CHARS = 32  # Discord's limit.
 _MAX_NAMES = 20_000  # Past these, only the first word of a newcomer's name is left out. Each takes memory.
 _FEWEST_USES = 3  # Fewer would take "@ann Thanks" for a name.
-_AT = re.compile(rf"@(?<![\w<]@)(?=([^\s@][^\n@]{{0,{_MAX_NAME_CHARS}}}))")
-_NAME_END = re.compile(r"(?<=\S)(?!\w)")
-_SEPARATORS = re.compile(r"[\s._-]+")
-_ONE_WORD = re.compile(r"[\w./-]*\w")
-_CHANNEL = re.compile(r"(?<![^\s(])#(?![\d#]|[\da-f]{6}\b)[^\sA-Z,.:;!?()]++(?![A-Z])")
-_VOICE_CHANNEL = re.compile(r"(?<![^\s(])#[^\s#][^\n#]{0,99}? \[voice\]")
+_AT = lazy_re(rf"@(?<![\w<]@)(?=([^\s@][^\n@]{{0,{_MAX_NAME_CHARS}}}))")
+_NAME_END = lazy_re(r"(?<=\S)(?!\w)")
+_SEPARATORS = lazy_re(r"[\s._-]+")
+_ONE_WORD = lazy_re(r"[\w./-]*\w")
+_CHANNEL = lazy_re(r"(?<![^\s(])#(?![\d#]|[\da-f]{6}\b)[^\sA-Z,.:;!?()]++(?![A-Z])")
+_VOICE_CHANNEL = lazy_re(r"(?<![^\s(])#[^\s#][^\n#]{0,99}? \[voice\]")
 
 # Custom emoji, which an export spells as :name:.
-_EMOJI = re.compile(r"<a?:\w+:\d+>|:(\w{2,32}):")
-_EMOJI_RUN = re.compile(r"(?<![\w<:])(?::(?!\d+:)\w{2,32}:)++(?![\w:]) ?")
+_EMOJI = lazy_re(r"<a?:\w+:\d+>|:(\w{2,32}):")
+_EMOJI_RUN = lazy_re(r"(?<![\w<:])(?::(?!\d+:)\w{2,32}:)++(?![\w:]) ?")
 
 
 def read_json(source: Source) -> Iterator[Message]:

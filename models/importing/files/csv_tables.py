@@ -12,6 +12,7 @@ from models.errors import BadInput
 from models.importing.files.fields import Record, optional_number
 from models.importing.files.options import MAX_ROW_CHARS
 from models.importing.files.source import Source, once_per_file
+from models.patterns import lazy_re
 
 T = TypeVar("T")
 
@@ -20,8 +21,8 @@ MAX_COLUMNS = 500  # Later ones are not looked at.
 _DELIMITERS = ",;\t|"
 _SAMPLE_ROWS = 100
 # A cell that is rightly quoted, or else a quotation mark that opens a cell and is part of its text.
-_QUOTE = re.compile(r'(?:^|\t)(?:"[^"]*+(?:""[^"]*+)*+(?:"(?=\t|$)|\Z)|(")(?!\t|$))', re.MULTILINE)
-_ROUNDED = re.compile(r"\d([.,]\d+)?E\+?\d+|\d+[.,]0+", re.IGNORECASE)
+_QUOTE = lazy_re(r'(?:^|\t)(?:"[^"]*+(?:""[^"]*+)*+(?:"(?=\t|$)|\Z)|(")(?!\t|$))', re.MULTILINE)
+_ROUNDED = lazy_re(r"\d([.,]\d+)?E\+?\d+|\d+[.,]0+", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,22 +1,22 @@
 """Checked access to the fields of a record from outside. A null field is an absent one."""
 
 import html
-import re
 from collections.abc import Mapping
 from html.entities import html5
 from typing import Any
 
 from models.errors import BadInput
 from models.message import MAX_ID
+from models.patterns import lazy_re
 
 Record = Mapping[str, Any]
 
-DISCORD_ID = re.compile(r"[0-9]{17,20}")
+DISCORD_ID = lazy_re(r"[0-9]{17,20}")
 MENTION = "<@0>"  # A reader puts it for a mention that cleaning would not know for one.
 
-_DIGITS = re.compile(r"[0-9]{1,19}")
-_ENTITY = re.compile(r"&(?:#\d{1,7};|#[xX][\da-fA-F]{1,6};|(\w{2,32};))")
-_LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_DIGITS = lazy_re(r"[0-9]{1,19}")
+_ENTITY = lazy_re(r"&(?:#\d{1,7};|#[xX][\da-fA-F]{1,6};|(\w{2,32};))")
+_LONE_SURROGATE = lazy_re(r"[\ud800-\udfff]")
 
 
 def as_record(value: object, what: str = "a message") -> Record:

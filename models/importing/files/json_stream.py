@@ -5,7 +5,6 @@ us bound the size and depth of each value.
 """
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any, TypeVar
@@ -13,16 +12,17 @@ from typing import IO, Any, TypeVar
 from models.errors import BadInput
 from models.importing.files.options import MAX_NESTING
 from models.importing.files.source import Source, once_per_file
+from models.patterns import lazy_re
 
 T = TypeVar("T")
 
 UNKNOWN_FORMAT = "is JSON, but not in a known chat export format"
 
 _BLOCK_CHARS = 1 << 17
-_ARRAY = re.compile(r"\[\s*+(\{\s*[\"}]|\]\s*$|\[\s*\[|$)")
-_DOCUMENT = re.compile(r'\{[^\S\n]*+\n\s*+"|\{.*"messages"\s*:\s*\[')
-_TOKEN = re.compile(r"[^ \t\r\n]")
-_ESCAPE = re.compile(r"\\(?:\\|x([0-9A-Fa-f]{2}))")  # Telegram writes \x01, which JSON does not have.
+_ARRAY = lazy_re(r"\[\s*+(\{\s*[\"}]|\]\s*$|\[\s*\[|$)")
+_DOCUMENT = lazy_re(r'\{[^\S\n]*+\n\s*+"|\{.*"messages"\s*:\s*\[')
+_TOKEN = lazy_re(r"[^ \t\r\n]")
+_ESCAPE = lazy_re(r"\\(?:\\|x([0-9A-Fa-f]{2}))")  # Telegram writes \x01, which JSON does not have.
 _CUT_SHORT = "the JSON is cut short; export it again"
 _TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
 _decode = json.JSONDecoder().raw_decode

@@ -9,11 +9,10 @@ from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import NoReturn
 
-import regex
-
 from models.errors import BadInput
 from models.importing.files.bundle import Bundle
 from models.importing.files.source import NotSpeech, Source, quoted, take_sample
+from models.patterns import lazy_re, lazy_regex
 
 LOG_LEVELS = frozenset(
     ["TRACE", "DEBUG", "INFO", "NOTICE", "WARN", "WARNING", "ERROR", "CRITICAL", "FATAL", "SEVERE"]
@@ -37,9 +36,9 @@ _CODE_SUFFIXES = """
     .kt .lock .lua .map .mjs .patch .pc .pem .php .pl .pm .po .properties .ps1 .py .pyi .rb .rs .scss .service
     .sh .sql .swift .tcl .toml .ts .tsx .vim .vue .xml .yaml .yml
 """
-_SCRIPT = re.compile(r"#! ?/|<\?php")
-_SVG = re.compile(r"(?:<[?!][^<]*+)*+<svg\b")
-_XML = re.compile(r"<\?xml\b|<[A-Za-z][^<>]*+>\s*+<(?s:.*)(?:</|/>)")
+_SCRIPT = lazy_re(r"#! ?/|<\?php")
+_SVG = lazy_re(r"(?:<[?!][^<]*+)*+<svg\b")
+_XML = lazy_re(r"<\?xml\b|<[A-Za-z][^<>]*+>\s*+<(?s:.*)(?:</|/>)")
 
 _START_BYTES = 4_096
 _CONTROL_BYTES = re.compile(rb"[\0-\x08\x0e-\x1a]")
@@ -77,7 +76,7 @@ _CLOCK = r"(?<![\d:])(?:[01]?\d|2[0-4]):[0-5]\d(?!\d)"
 _HALF_OF_DAY = r"(?:\s?[AaPp]\.?[Mm]\.?)"
 _DATE = r"\d{4}[-/.년年]\s?\d\d?[-/.월月]\s?\d\d?|\d\d?[-/.]\w{1,3}[-/.]\d{2,4}"
 # A bare 3:16 may number a verse or be said in a sentence, so it counts only where a log's header has it.
-_TIMES = re.compile(
+_TIMES = lazy_re(
     rf"""^.{{0,60}}? (?: (?:{_DATE}) \D{{1,8}} \d\d?[:.]\d\d | {_CLOCK}:\d\d
                       | [\[(]{_CLOCK}[^\])]{{0,12}}[\])] )
        | ^\W{{0,2}} (?: \d\d:[0-5]\d\s | \d{{10,}}\b | \ *\d+\.\d{{6}}\] )
@@ -89,11 +88,11 @@ _TIMES = re.compile(
        | ^\+\d[\d\s()-]{{7,20}}:\s""",
     re.VERBOSE,
 )
-_TAGS = re.compile(
+_TAGS = lazy_re(
     r"""^<(?!a:\w+:\d)[/?!]?[A-Za-z][\w:.-]*+(?:\s*/?>\s*(?:$|<)|\s+[\w:-]+=)|(?:</[\w:.-]+>|["']\s?/?>)$"""
 )
 _NAME = r"[A-Za-z_$][\w$.\[\]/-]*+"
-_CODE = re.compile(
+_CODE = lazy_re(
     rf"""^(?: [\])}}]+[,;]?$ | \[\[?[a-z][\w.:-]*\]\]?$
             | \#\s*(?:include|define|if|ifn?def|endif|else|pragma)\b
             | (?:from\ [\w.]+\ )?import\ [\w.]+(?:,|\ as\ |$) | (?:def|fn|func|function)\ \w+\(
@@ -109,22 +108,20 @@ _CODE = re.compile(
        | [\])"'\d];$ | [=(_].*;$ | [\w)]\ ?\{{$ | \w[:=]\w[^\s;]*;\w+[:=]""",
     re.VERBOSE,
 )
-_FIELD = re.compile(r"(?:- )?[\w.-]+:(?:$|\s)|- \S+$")
-_COMMENT = re.compile(r"#|//|\*|;|--|%")
+_FIELD = lazy_re(r"(?:- )?[\w.-]+:(?:$|\s)|- \S+$")
+_COMMENT = lazy_re(r"#|//|\*|;|--|%")
 # Fenced code is never learned, and the others are comments.
 _BLOCK_ENDS = {"```": "```", '"""': '"""', "/*": "*/", "<!--": "-->", "=head1": "=cut"}
-_BLOCK = re.compile("|".join(map(re.escape, _BLOCK_ENDS)))
-_SYMBOL = re.compile(
-    r"[=_{}$\\\t]|\w\(|\w/\w+/|^[\w-]+:(?: \S+)?$|^[-\[/]|\S   |^[A-Z]{2,} [A-Z]{2,}|^\S+[,;]$"
-)
-_NOT_A_WORD = re.compile(r"\d|\w[_=/\\]\w|---")
-_LINK_OR_MENTION = re.compile(r"https?://\S+|<a?[@#:][^\s>]+>|@\S+")
-_WORD = regex.compile(
+_BLOCK = lazy_re("|".join(map(re.escape, _BLOCK_ENDS)))
+_SYMBOL = lazy_re(r"[=_{}$\\\t]|\w\(|\w/\w+/|^[\w-]+:(?: \S+)?$|^[-\[/]|\S   |^[A-Z]{2,} [A-Z]{2,}|^\S+[,;]$")
+_NOT_A_WORD = lazy_re(r"\d|\w[_=/\\]\w|---")
+_LINK_OR_MENTION = lazy_re(r"https?://\S+|<a?[@#:][^\s>]+>|@\S+")
+_WORD = lazy_regex(
     r"(?<![\w/\\=]|\w[.:])(?:[\p{L}\p{M}'’-]++(?![\w/\\=]|[.:]\w))"
     r"|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+"
 )
-_LETTER_OR_DIGIT = regex.compile(r"[\p{L}\p{M}\p{N}]")
-_LEVEL = re.compile(
+_LETTER_OR_DIGIT = lazy_regex(r"[\p{L}\p{M}\p{N}]")
+_LEVEL = lazy_re(
     rf"\b(?:{'|'.join(sorted(LOG_LEVELS))})\b|[\[<](?i:{'|'.join(sorted(LOG_LEVELS))})[\]>]|\w\[\d+\]:"
 )
 

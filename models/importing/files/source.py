@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from models.errors import BadInput
 from models.importing.files.decoding import encoding_of
 from models.importing.files.options import MEGABYTE, Hints, Limits
 from models.importing.files.streams import BLOCK_BYTES, BlockReader, buffered
+from models.patterns import lazy_re
 from models.text.cleaning import printable
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ _GZIP = b"\x1f\x8b"
 _HEAD_CHARS = 1 << 14
 _MOST_PADDING_BYTES = 300_000  # Of a gzip file. Python skips padding very slowly.
 _BLOCK_CHARS = 1 << 14
-_LINE = re.compile(r".*\n|.+")
+_LINE = lazy_re(r".*\n|.+")
 
 
 class Skip(StrEnum):

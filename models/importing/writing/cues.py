@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 import regex
 
 from models.importing.writing import layout, verse
+from models.patterns import lazy_regex
 
 _TITLE = r"(?:(?:Mrs?|Ms|Dr|St|Mme|Mlle|M|MRS?|MS|DR|ST|MME|MLLE)\. )"
 _UPPER_WORD = r"\p{Lu}[\p{Lu}\p{M}'’-]{0,25}+"
@@ -25,7 +26,7 @@ _COLON = r"(?: ?:_?(?=\s|$)| ?：)"
 
 
 def _cue(name: str, ending: str) -> regex.Pattern[str]:
-    return regex.compile(rf"_?(?P<name>{name})_?{_ASIDE}{ending}")
+    return lazy_regex(rf"_?(?P<name>{name})_?{_ASIDE}{ending}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +42,7 @@ class Style:
 
 # A short speech may follow after two spaces.
 NAME_ALONE = Style(
-    regex.compile(rf"(?:@(?P<name>[^(^]{{1,50}}+)|(?P<name>{_UPPER})){_ASIDE}(?:\s*+\^?$|  (?=\S))"), 0.25
+    lazy_regex(rf"(?:@(?P<name>[^(^]{{1,50}}+)|(?P<name>{_UPPER})){_ASIDE}(?:\s*+\^?$|  (?=\S))"), 0.25
 )
 # Editions that have the main names in capitals often have "First Witch" and "Nurse" without.
 MINOR_NAME = Style(_cue(_CAPITALISED, ":?$"), 0.5, fewest_cues=10)
@@ -58,21 +59,21 @@ _STYLES = [
     Style(_cue(_ANY_CASE, rf"(?:{_COLON}|(?=「.*」$))"), 0.95, fewest_cues=10),
 ]
 
-SCENE = regex.compile(
+SCENE = lazy_regex(
     r"(?:\d+\w?\s+)?(?:INT|EXT|EST|I/E|INT\.?/EXT)[. ]"
     r"|(?:ACT|Act|SCENE|Scene|ACTE|SCÈNE|ACTO|ESCENA|ATTO|SCENA|AKT|SZENE|ДЕЙСТВИЕ|ЯВЛЕНИЕ|Actus|Sco?ena)"
     r"(?: (?:[IVX]+|\d+|\p{Lu}\p{L}+))?(?:[.:]|$| [-–—])"
     r"|(?:THE )?(?:FIRST|SECOND|THIRD|FOURTH|FIFTH) ACT|THE END\W?$|CURTAIN\W?$|FINIS\W?$"
     r"|第\w{1,3}[幕场場](?:\s|$)"
 )
-_FIRST_ACT = regex.compile(r"(?i)\W*+(?:(?:acte?|acto|atto|akt) (?:i|1|one)|(?:the )?first act)\W*$")
-_SLUGLINE = regex.compile(r"(?:\d+\w?\s+)?(?:INT|EXT|I/E)[./ ]")
-_CAST_LIST = regex.compile(
+_FIRST_ACT = lazy_regex(r"(?i)\W*+(?:(?:acte?|acto|atto|akt) (?:i|1|one)|(?:the )?first act)\W*$")
+_SLUGLINE = lazy_regex(r"(?:\d+\w?\s+)?(?:INT|EXT|I/E)[./ ]")
+_CAST_LIST = lazy_regex(
     r"(?i)(the )?(dramatis person|persons (represented|of the)|characters( in the play)?\W*$"
     r"|cast( of characters)?\W*$|personnages\W*$|personen\W*$|personajes\W*$|contents\W*$)"
 )
 # What else stands before a colon or a full stop: the fields of records, the levels of logs, and numbering.
-_NOT_A_NAME = regex.compile(
+_NOT_A_NAME = lazy_regex(
     r"(?i:name|id|date|time|title|author|from|to|cc|subject|type|url|https?|text|content|message|description"
     r"|version|status|key|value|path|file|note|todo|tip|example|error|warn(ing)?|info|debug|trace|edit"
     r"|p?ps|btw|fyi|nb|imh?o|lol|omg|.* by"
@@ -89,7 +90,7 @@ _LINES_PER_CUE = 15  # At most, on average. More takes in plays of long speeches
 _MAX_SPEECH_WIDTH = 50  # In a screenplay. Books are wrapped wider.
 _WIDER = 1.25  # Times the width of speech, which a line of speech never reaches.
 _FEWEST_WORDY = 0.5  # Of the speeches, those that are several words or end as a sentence does.
-_WORDY = regex.compile(r"\p{L}[,;]? \p{L}|[.!?…。！？]\W{0,3}$|\p{Lo}{2}")
+_WORDY = lazy_regex(r"\p{L}[,;]? \p{L}|[.!?…。！？]\W{0,3}$|\p{Lo}{2}")
 
 
 @dataclass(frozen=True, slots=True)

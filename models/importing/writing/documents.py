@@ -1,7 +1,6 @@
 """Turns a document's paragraphs into messages: a play's speeches, or else sentences."""
 
 import io
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -13,9 +12,10 @@ from models.importing.files.source import Source, take_sample
 from models.importing.writing import cues, gutenberg, layout, plain_text, plays, verse
 from models.importing.writing.markup import Paragraph
 from models.message import Message, Origin
+from models.patterns import lazy_re
 
 _HEADING = "\0"  # Starts a heading's line. No document's own text has it, since it is taken out.
-_BRACKETED = re.compile(r"\[[^\[\]]*\]")
+_BRACKETED = lazy_re(r"\[[^\[\]]*\]")
 
 
 @dataclass(frozen=True, slots=True)

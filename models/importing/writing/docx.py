@@ -7,15 +7,16 @@ from models.importing.files.bundle import Bundle, reading_member
 from models.importing.files.source import Source, visible_size
 from models.importing.writing import layout
 from models.importing.writing.markup import Paragraph, ParagraphText, check_tag_count, xml_events
+from models.patterns import lazy_re
 
-_BODY = re.compile(r"word/document\d?\.xml")  # Word for the web adds the digit.
+_BODY = lazy_re(r"word/document\d?\.xml")  # Word for the web adds the digit.
 _STYLES = "word/styles.xml"
 _MAX_STYLES = 10_000  # Remembered by name. Word allows about 4,000.
 # Tracked deletions, former formatting, text boxes, formulas and readings above Japanese words.
 _LEFT_OUT = frozenset({"del", "moveFrom", "pPrChange", "rPrChange", "txbxContent", "Fallback", "oMath", "rt"})
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_HEADING_STYLE = re.compile(r"heading ?\d|(sub)?title$|author$|date$", re.IGNORECASE)
-_LEFT_OUT_STYLE = re.compile(
+_HEADING_STYLE = lazy_re(r"heading ?\d|(sub)?title$|author$|date$", re.IGNORECASE)
+_LEFT_OUT_STYLE = lazy_re(
     r"toc|index ?\d|table ?of|(image |table )?caption|source ?code|html ?pre|biblio", re.I
 )
 

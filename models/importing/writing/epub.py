@@ -11,16 +11,17 @@ from models.importing.files.bundle import Bundle, reading_member
 from models.importing.files.source import Source
 from models.importing.writing import web_page
 from models.importing.writing.markup import Paragraph, check_tag_count, xml_events
+from models.patterns import lazy_re
 
 _CONTAINER = "META-INF/container.xml"
 _ENCRYPTION = "META-INF/encryption.xml"
 _MAX_INDEX_BYTES = 5_000_000  # Of a file that lists the book's parts, which is held in memory.
 _MAX_CHAPTERS = 10_000  # Each takes a millisecond to open, even if it is empty.
 _MAX_COPYRIGHT_PAGE_BYTES = 6_000  # More could take a short story with its notice for such a page.
-_COPYRIGHT_SIGNS = re.compile(r"(©|&copy;|&#169;)|(\bISBN\b)|(?i:(all rights reserved))")
+_COPYRIGHT_SIGNS = lazy_re(r"(©|&copy;|&#169;)|(\bISBN\b)|(?i:(all rights reserved))")
 _HTML_TYPES = ("application/xhtml+xml", "text/html")
 _NOT_THE_BOOK = ("cover", "title-page", "toc", "copyright-page", "colophon", "index", "loi", "lot", "notes")
-_NOT_THE_BOOK_FILE = re.compile(
+_NOT_THE_BOOK_FILE = lazy_re(
     r"(.*[/_-])?(toc|nav|(un)?copyright|licen[cs]e|colophon|imprint|genindex)\.\w+", re.I
 )
 

@@ -6,21 +6,22 @@ from itertools import chain
 
 from models.importing.files.source import Source, take_sample
 from models.importing.writing import layout
+from models.patterns import lazy_re
 
 _MAX_HEADER_LINES = 1_000
 _MAX_HEADER_CHARS = 200_000
-_START = re.compile(r"\s*+\*{3} ?START OF (THE|THIS) PROJECT GUTENBERG", re.IGNORECASE)
-_END_OF_SMALL_PRINT = re.compile(r"\s*+\**END[* ]?THE SMALL PRINT", re.IGNORECASE)  # Ends an old header.
-_END = re.compile(r"\s*+(\*{3} ?)?End of (the |this )?Project Gutenberg", re.IGNORECASE)
-_CREDIT = re.compile(
+_START = lazy_re(r"\s*+\*{3} ?START OF (THE|THIS) PROJECT GUTENBERG", re.IGNORECASE)
+_END_OF_SMALL_PRINT = lazy_re(r"\s*+\**END[* ]?THE SMALL PRINT", re.IGNORECASE)  # Ends an old header.
+_END = lazy_re(r"\s*+(\*{3} ?)?End of (the |this )?Project Gutenberg", re.IGNORECASE)
+_CREDIT = lazy_re(
     r"\s*+(Produced|Transcribed|(This )?(?i:e-?text|e-?book) (was )?(prepared|produced|created)) (by|from)\s"
 )
 
 # A reading is in kana, while Chinese has the same brackets around titles.
 _READING = r"(?<=[^\W\u3040-\u309f]|[］〕])《[\u3040-\u30ff／″＼ ]{1,50}》"
-_AOZORA_MARK = re.compile(rf"※?［＃[^［］]{{0,300}}］|{_READING}")
-_AOZORA_TEXT = re.compile(r"※?［＃[^［］]{0,300}］|《[^《》]{0,50}》|｜")
-_AOZORA_RULE = re.compile(r"-{20,}\s*$")
+_AOZORA_MARK = lazy_re(rf"※?［＃[^［］]{{0,300}}］|{_READING}")
+_AOZORA_TEXT = lazy_re(r"※?［＃[^［］]{0,300}］|《[^《》]{0,50}》|｜")
+_AOZORA_RULE = lazy_re(r"-{20,}\s*$")
 
 
 def has_header(lines: Iterator[str]) -> bool:

@@ -1,9 +1,10 @@
 """Tells prose from one message a line, and joins prose's lines back into paragraphs."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+
+from models.patterns import lazy_re
 
 SAMPLE_LINES = 1_500  # Looked at to tell prose from lines. More is surer, and slower.
 SAMPLE_CHARS = 200_000
@@ -16,13 +17,13 @@ _MAX_LINE_CHARS = 2 * MAX_PARAGRAPH_CHARS
 _LONG_LINE_CHARS = 500  # Less would take a few lines of chat around one long message for prose.
 
 _OTHER_STOPS = "。！？।॥۔؟։።፧။។៕།"  # Those of other scripts. None of them also marks an abbreviation.
-_CLOSED = re.compile(rf"[.!?…{_OTHER_STOPS}][\"'”’“»«」』)\]_]*$")
-_INNER_END = re.compile(rf"[.!?][\"'”’“»«)_]*\s\W{{0,5}}[^\W\da-z]|[{_OTHER_STOPS}].")
-_INNER_STOP = re.compile(r"[^\W\d]{2}\. \w")
+_CLOSED = lazy_re(rf"[.!?…{_OTHER_STOPS}][\"'”’“»«」』)\]_]*$")
+_INNER_END = lazy_re(rf"[.!?][\"'”’“»«)_]*\s\W{{0,5}}[^\W\da-z]|[{_OTHER_STOPS}].")
+_INNER_STOP = lazy_re(r"[^\W\d]{2}\. \w")
 _UNSPACED = (
     r"[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\ufe30-\ufe6f\uff00-\uffef\U00020000-\U0003ffff]"
 )
-_BREAK_IN_UNSPACED = re.compile(rf"(?<={_UNSPACED})\n|\n(?={_UNSPACED})")
+_BREAK_IN_UNSPACED = lazy_re(rf"(?<={_UNSPACED})\n|\n(?={_UNSPACED})")
 
 
 def cut_long_lines(lines: Iterable[str], most_chars: int = _MAX_LINE_CHARS) -> Iterator[str]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from models.importing.files.source import Source, take_sample
 from models.importing.writing import layout, web_page
 from models.importing.writing.markup import Paragraph
+from models.patterns import lazy_re
 from models.text.cleaning import printable
 
 if TYPE_CHECKING:
@@ -20,21 +21,21 @@ _STRETCH_LINES = 200
 _STRETCH_CHARS = 8_000
 _MAX_NESTED_LINKS = 3  # A picture in a link is two. The time for unmatched brackets grows with this.
 
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n[\w-]+ ?[:=].*?\n(\1|\.\.\.)[ \t]*(\n|$)", re.DOTALL)
-_TITLE = re.compile(r"#{1,3} \S.*\n[ \t]*\n")
-_MARK = re.compile(r"^(#{1,6} |> |```|<!--|[-*] )|\]\(\S|\*\*\w", re.MULTILINE)
-_CODE_LINE = re.compile(r"^(import |from \S+ import |def |\w+ ?= ?\S|[a-z_]+: ?\S*$)|[{;]$", re.MULTILINE)
-_INLINE_MARK = re.compile(r"[*_`~<&\[\\]|  \n")
+_FRONT_MATTER = lazy_re(r"(---|\+\+\+)[ \t]*\n[\w-]+ ?[:=].*?\n(\1|\.\.\.)[ \t]*(\n|$)", re.DOTALL)
+_TITLE = lazy_re(r"#{1,3} \S.*\n[ \t]*\n")
+_MARK = lazy_re(r"^(#{1,6} |> |```|<!--|[-*] )|\]\(\S|\*\*\w", re.MULTILINE)
+_CODE_LINE = lazy_re(r"^(import |from \S+ import |def |\w+ ?= ?\S|[a-z_]+: ?\S*$)|[{;]$", re.MULTILINE)
+_INLINE_MARK = lazy_re(r"[*_`~<&\[\\]|  \n")
 
 # What popular dialects add, and links whose addresses are defined far away. Each with what it stands for.
 _EXTENSIONS = [
-    (re.compile(r"\[\^[^\]\s]{1,50}\]|!\[\[[^\]\n]{1,200}\]\]|^\[![A-Za-z]+\]|^\[[ xX]\] "), ""),
-    (re.compile(r"\[\[(?:[^\[\]|\n]{1,200}\|)?([^\[\]\n]{1,200})\]\]"), r"\1"),
-    (re.compile(r"(?<![\w\]])(\[[^\[\]]{1,200}\])\[[^\[\]\n]{0,100}\]"), r"\1()"),
+    (lazy_re(r"\[\^[^\]\s]{1,50}\]|!\[\[[^\]\n]{1,200}\]\]|^\[![A-Za-z]+\]|^\[[ xX]\] "), ""),
+    (lazy_re(r"\[\[(?:[^\[\]|\n]{1,200}\|)?([^\[\]\n]{1,200})\]\]"), r"\1"),
+    (lazy_re(r"(?<![\w\]])(\[[^\[\]]{1,200}\])\[[^\[\]\n]{0,100}\]"), r"\1()"),
 ]
-_TEMPLATE_TAG = re.compile(r"\{[{%][^{}]{0,500}[%}]\}|^:::.*|\{[#.][\w-][^{}\n]{0,200}\}|\$\$[^$]+\$\$", re.M)
-_TABLE_RULE = re.compile(r"[\s>|:]*+-[\s|:-]*+")
-_FOOTNOTE = re.compile(r"\[\^[^\]\s]+\]:")
+_TEMPLATE_TAG = lazy_re(r"\{[{%][^{}]{0,500}[%}]\}|^:::.*|\{[#.][\w-][^{}\n]{0,200}\}|\$\$[^$]+\$\$", re.M)
+_TABLE_RULE = lazy_re(r"[\s>|:]*+-[\s|:-]*+")
+_FOOTNOTE = lazy_re(r"\[\^[^\]\s]+\]:")
 
 
 def recognises(source: Source) -> bool:

@@ -4,31 +4,30 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile
 
-import regex
-
 from models.importing.files.source import Source, take_sample
 from models.importing.writing import gutenberg, layout
 from models.importing.writing.sentences import guess_language, split_sentences
 from models.message import MAX_MESSAGE_CHARS, Message, Origin
+from models.patterns import lazy_re, lazy_regex
 
-_ITALIC = re.compile(r"(?<!\w)_([^_]+)_|(?<![^\W_])_|_(?![^\W_])")
-_HEADING = re.compile(r"(?i:chapter|volume|book|part) (\d+|[IVXLC]+)(\.|:|$)|第[\w○]{1,6}[回章]\s")
+_ITALIC = lazy_re(r"(?<!\w)_([^_]+)_|(?<![^\W_])_|_(?![^\W_])")
+_HEADING = lazy_re(r"(?i:chapter|volume|book|part) (\d+|[IVXLC]+)(\.|:|$)|第[\w○]{1,6}[回章]\s")
 _MAX_HEADING_CHARS = 150
 _PIECE_CHARS = 300  # Text with no full stops is cut so, where it would be too long to learn.
-_CONTENTS = re.compile(
+_CONTENTS = lazy_re(
     r"(?i)\W*+(?:(?:table of )?contents|[ií]ndice|sommario|sumário|sommaire|table(?: des matières)?"
     r"|inhalt(?:sverzeichnis)?|inhoud|innehåll|indhold|sisällys|spis treści|содержание|оглавление)\W*$"
 )
 # A number and a title, or a title and a page.
-_ENTRY = re.compile(
+_ENTRY = lazy_re(
     r"(?:\w+\.? )?(?:[IVXLC]+|\d{1,3})(?:\s\s|\t|[.:)]\s|\.?\s?[—–-]).|.*(?:\s{3}|\. ?\. ?)\d{1,4}$"
 )
 _MAX_ENTRY_CHARS = 90
 _FEWEST_ENTRIES = 3
-_PAGE_REFERENCE = re.compile(r"\d|\bsee\b", re.IGNORECASE)
-_LETTER = re.compile(r"[^\W\d_]")
-_SMALL_START = regex.compile(r"(?<!\.)[.!?][\"”’)]? \p{Ll}")
-_CAPITAL_START = regex.compile(r"[.!?][\"”’)]?\s+\W?[\p{Lu}\p{Lo}]")
+_PAGE_REFERENCE = lazy_re(r"\d|\bsee\b", re.IGNORECASE)
+_LETTER = lazy_re(r"[^\W\d_]")
+_SMALL_START = lazy_regex(r"(?<!\.)[.!?][\"”’)]? \p{Ll}")
+_CAPITAL_START = lazy_regex(r"[.!?][\"”’)]?\s+\W?[\p{Lu}\p{Lo}]")
 
 
 def read(source: Source) -> Iterator[Message]:

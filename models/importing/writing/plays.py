@@ -1,6 +1,5 @@
 """Plays, scripts and screenplays, which give each speech as a message by its character."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice, pairwise
@@ -12,6 +11,7 @@ from models.importing.writing.cues import Cue, Script
 from models.importing.writing.gutenberg import opening_lines
 from models.importing.writing.sentences import guess_language, split_sentences
 from models.message import Message, Origin
+from models.patterns import lazy_re
 from models.text.cleaning import printable
 
 # A longer speech gives its sentences. More keeps more speeches whole, and makes the voice long-winded.
@@ -20,20 +20,20 @@ _WHOLE_SPEECH_CHARS = 300
 _PREFACE_LINES = 6_000
 _PREFACE_CHARS = 400_000
 
-_BRACKETED = re.compile(r"\[[^\[\]]*+(?:\]\.?|$)|（[^（）]*+）|【[^【】]*+】")  # Old editions leave it open.
-_PARENTHESIS = re.compile(r"\([^()]*+\)\.?")
+_BRACKETED = lazy_re(r"\[[^\[\]]*+(?:\]\.?|$)|（[^（）]*+）|【[^【】]*+】")  # Old editions leave it open.
+_PARENTHESIS = lazy_re(r"\([^()]*+\)\.?")
 # In the midst of a sentence on stage, a parenthesis is spoken unless it is in italics.
-_PARENTHESIS_APART = re.compile(r"(?:^|(?<=[.!?…\n])|(?<=[.!?…] ))\([^()]*+\)\.?|\(_[^()]*+\)|\([^()]*+\)$")
-_ENTRANCE = re.compile(r"_?(?:Enter|Re-enter|Exit|Exeunt|Manet|Manent|Flourish|Alarums?)\b(?![,!?])")
-_TRAILING_EXIT = re.compile(r"(?<=\s\s)(?:Exit|Exeunt)\b.{0,60}$")
-_SPACE_BEFORE_STOP = re.compile(r" (?=[,.](?: |$))(?<![.,] )")
-_TIME_OR_PAGE = re.compile(r"\d\d?(:\d\d){1,2}( ?[AP]M)?|\d{1,3}")
-_PHONE_AS_NAME = re.compile(r"\W{0,3}\d[\d ()-]{7,20}\W?:\s")  # No cue has such a name: its line is left out.
-_OPEN_ASIDE = re.compile(r"[^(\[]{1,60}[(\[][^)\]]*+$")
+_PARENTHESIS_APART = lazy_re(r"(?:^|(?<=[.!?…\n])|(?<=[.!?…] ))\([^()]*+\)\.?|\(_[^()]*+\)|\([^()]*+\)$")
+_ENTRANCE = lazy_re(r"_?(?:Enter|Re-enter|Exit|Exeunt|Manet|Manent|Flourish|Alarums?)\b(?![,!?])")
+_TRAILING_EXIT = lazy_re(r"(?<=\s\s)(?:Exit|Exeunt)\b.{0,60}$")
+_SPACE_BEFORE_STOP = lazy_re(r" (?=[,.](?: |$))(?<![.,] )")
+_TIME_OR_PAGE = lazy_re(r"\d\d?(:\d\d){1,2}( ?[AP]M)?|\d{1,3}")
+_PHONE_AS_NAME = lazy_re(r"\W{0,3}\d[\d ()-]{7,20}\W?:\s")  # No cue has such a name: its line is left out.
+_OPEN_ASIDE = lazy_re(r"[^(\[]{1,60}[(\[][^)\]]*+$")
 _MAX_CUE_LINES = 6
-_SPACES = re.compile(" +")
-_FOUNTAIN_COMMENT = re.compile(r"/\*|\*/|\[\[|\]\]")
-_FOUNTAIN_EMPHASIS = re.compile(r"\\([*_])|\*+|^~")
+_SPACES = lazy_re(" +")
+_FOUNTAIN_COMMENT = lazy_re(r"/\*|\*/|\[\[|\]\]")
+_FOUNTAIN_EMPHASIS = lazy_re(r"\\([*_])|\*+|^~")
 
 
 @dataclass(slots=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-import regex
+from models.patterns import lazy_re, lazy_regex
 
 # The segmenter's time can grow with the square of what it is given. Less would cut more long sentences.
 WINDOW_CHARS = 4_000
@@ -27,20 +27,20 @@ _ABBREVIATIONS = {
     **dict.fromkeys(("cs", "da", "et", "fi", "hr", "hu", "is", "lv", "no", "sk", "sl", "sr", "tr"), _ORDINAL),
 }
 _NO_END = {
-    language: regex.compile(rf"(?r)(?<![\w'’°-])(?:{_INITIAL_OR_TITLE}|{shortened})\.")
+    language: lazy_regex(rf"(?r)(?<![\w'’°-])(?:{_INITIAL_OR_TITLE}|{shortened})\.")
     for language, shortened in _ABBREVIATIONS.items()
 }
-_NO_END["en"] = regex.compile(rf"(?r)\b(?:{_FOREIGN_TITLE})\.")  # The segmenter knows the others.
-_NO_END_ELSEWHERE = regex.compile(rf"(?r)(?<![\w'’°-])(?:{_INITIAL_OR_TITLE})\.")
-_STOP_BEFORE_WORD = re.compile(r"[.!?\n][^\w.!?\n]*+\w")
-_MISSED_END = re.compile("[។៕།༎]+")  # Khmer and Tibetan.
+_NO_END["en"] = lazy_regex(rf"(?r)\b(?:{_FOREIGN_TITLE})\.")  # The segmenter knows the others.
+_NO_END_ELSEWHERE = lazy_regex(rf"(?r)(?<![\w'’°-])(?:{_INITIAL_OR_TITLE})\.")
+_STOP_BEFORE_WORD = lazy_re(r"[.!?\n][^\w.!?\n]*+\w")
+_MISSED_END = lazy_re("[។៕།༎]+")  # Khmer and Tibetan.
 
 _CLOSER_OF = {"“": "”", "‘": "’", "„": "“", "«": "»", "»": "«", "「": "」", "『": "』", '"': '"'}
-_QUOTE_MARK = re.compile(r"[“”‘„«»「」『』\"]|’(?!\w)")
-_QUOTE_MARK_OR_DASH = re.compile(rf"{_QUOTE_MARK.pattern}|(?<!\w)'|'(?!\w)|—|-(?=-)|(?<=-)-")
-_CLOSING_MARKS = re.compile(r"(?:[”’“»«\"')\]]+(?=[\s—-]|$)|[”’」』]+|\s»(?=\s|$))?")
-_SHORT_QUOTATION = re.compile(r"‘(\w+ ){0,3}\w+$")
-_GOES_ON = re.compile(r"[\s—-]{0,9}[,;:]|\W{0,40}(\w)")
+_QUOTE_MARK = lazy_re(r"[“”‘„«»「」『』\"]|’(?!\w)")
+_QUOTE_MARK_OR_DASH = lazy_re(rf"{_QUOTE_MARK.pattern}|(?<!\w)'|'(?!\w)|—|-(?=-)|(?<=-)-")
+_CLOSING_MARKS = lazy_re(r"(?:[”’“»«\"')\]]+(?=[\s—-]|$)|[”’」』]+|\s»(?=\s|$))?")
+_SHORT_QUOTATION = lazy_re(r"‘(\w+ ){0,3}\w+$")
+_GOES_ON = lazy_re(r"[\s—-]{0,9}[,;:]|\W{0,40}(\w)")
 
 
 def guess_language(sample: str) -> str:

@@ -11,6 +11,7 @@ from models.importing.files.source import Source
 from models.importing.writing import layout
 from models.importing.writing.sentences import guess_language, split_sentences
 from models.message import Message, Origin
+from models.patterns import lazy_re
 
 _SAMPLE_CUES = 200  # Looked at to tell how the captions are written. More is surer, and takes memory.
 _MAX_CUE_LINES = 20  # A cue with more is read as several.
@@ -21,28 +22,28 @@ _CAPTION_CHARS = 50  # Of one line. A whole caption on one line may have twice a
 _FEWEST_UNTIMED_LINES = 8
 
 _TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,4}))?"
-_TIMING = re.compile(rf"\s*+{_TIME}\s*+--?>\s*+{_TIME}")
-_OPENING = re.compile(rf"WEBVTT(\s|$)|(\d+\s*\n)?{_TIMING.pattern}")
-_UNREAD_FORMATS = re.compile(r"\[Script Info\]|\{\d+\}\{\d*\}|\d:\d\d:\d\d\.\d{3},\d:")  # ASS, MicroDVD, SBV.
-_OTHER_BLOCK = re.compile(r"(NOTE|STYLE|REGION)(\s|$)")
+_TIMING = lazy_re(rf"\s*+{_TIME}\s*+--?>\s*+{_TIME}")
+_OPENING = lazy_re(rf"WEBVTT(\s|$)|(\d+\s*\n)?{_TIMING.pattern}")
+_UNREAD_FORMATS = lazy_re(r"\[Script Info\]|\{\d+\}\{\d*\}|\d:\d\d:\d\d\.\d{3},\d:")  # ASS, MicroDVD, SBV.
+_OTHER_BLOCK = lazy_re(r"(NOTE|STYLE|REGION)(\s|$)")
 
-_VOICE = re.compile(r"<v(?:\.[^\s>]*)? ([^<>]{1,100})>")
-_TAG = re.compile(
+_VOICE = lazy_re(r"<v(?:\.[^\s>]*)? ([^<>]{1,100})>")
+_TAG = lazy_re(
     r"<rt>[^<]*</rt>|</?[a-zA-Z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}|\{[a-zA-Z]:[^{}]*\}|[\u200e\u200f\u202a-\u202e]"
 )
-_SOUND = re.compile(r"\[[^\[\]]*\]:?|\([^()]*\):?|（[^（）]*）|【[^【】]*】|^\*[^*]+\*$", re.MULTILINE)
-_MUSIC = re.compile(r"[♪♫♬]+|^# | #$")
-_NEW_SPEAKER = re.compile(r"(?:[-–—‐]+|>>+)\s*")
-_SECOND_SPEAKER = re.compile(r"(?<=[.!?…]) (?=[-–—] ?\w|>>)")
-_NAME = re.compile(r"([^\W\d][\w.'’-]*(?: [\w.'’#-]+){0,3}):(?:\s+|$)")
-_CREDIT = re.compile(
+_SOUND = lazy_re(r"\[[^\[\]]*\]:?|\([^()]*\):?|（[^（）]*）|【[^【】]*】|^\*[^*]+\*$", re.MULTILINE)
+_MUSIC = lazy_re(r"[♪♫♬]+|^# | #$")
+_NEW_SPEAKER = lazy_re(r"(?:[-–—‐]+|>>+)\s*")
+_SECOND_SPEAKER = lazy_re(r"(?<=[.!?…]) (?=[-–—] ?\w|>>)")
+_NAME = lazy_re(r"([^\W\d][\w.'’-]*(?: [\w.'’#-]+){0,3}):(?:\s+|$)")
+_CREDIT = lazy_re(
     r"(?m)(\b(subtitle[sd]|subs|caption(s|ed|ing)|sync(ed|hronized)?)|^\W*+ripped)( (and|&) \w+)? by\b"
     r"|www\.\w"
 )
 _CREDIT_CLUES = (" by", "www.")  # Much faster to look for than the pattern.
 _SITES = ("opensubtitles", "addic7ed", "amara.org")
 # A cue without any of these is all speech, which saves looking for each kind of label.
-_MARK = re.compile(r"[\[(（【*♪♫♬#:>–—‐-]")
+_MARK = lazy_re(r"[\[(（【*♪♫♬#:>–—‐-]")
 _ELLIPSES = ("...", "…")
 
 

@@ -8,6 +8,7 @@ from models.importing.files.source import Source
 from models.importing.writing import gutenberg, layout, plain_text
 from models.importing.writing.gutenberg import opening_lines
 from models.message import Message, Origin
+from models.patterns import lazy_re
 
 _PARTS = (
     "verse|(?:pre|post)[ -]?chorus|chorus|refrain|bridge|hook|intro|outro|interlude|instrumental|solo|stanza"
@@ -16,15 +17,15 @@ _PARTS = (
 )
 _TIMES = r"(?:[x×] ?\d{1,2}|\d{1,2} ?[x×])"
 _PART = rf"(?:repeat )?(?:{_PARTS})(?: ?\d{{1,2}}| [IVX]{{1,4}}| one| two| three)?(?: \(?{_TIMES}\)?)?"
-_LABEL = re.compile(rf"\[{_PART}\s?(?:[:–-][^\]]*)?\]:?|\({_PART}\)|{_PART} ?:|(?-i:(?![a-z])){_PART}", re.I)
-_BRACKETED = re.compile(r"\[[^\[\]]*\]:?")
-_REPEAT = re.compile(rf"[(\[](?:{_TIMES}|repeat|bis)[)\]]$| [x×]\d$", re.IGNORECASE)
-_LINE_NUMBER = re.compile(r"(?<=\s{3})\d{1,5}$")
-_NUMBER = re.compile(r"[\W\d_]*|[IVXLC]+\.?")
-_TIMED = re.compile(r"(?:\[\d\d:\d\d[.:]\d{2,3}\])+|<\d\d:\d\d\.\d{2,3}>")  # An LRC file's times.
+_LABEL = lazy_re(rf"\[{_PART}\s?(?:[:–-][^\]]*)?\]:?|\({_PART}\)|{_PART} ?:|(?-i:(?![a-z])){_PART}", re.I)
+_BRACKETED = lazy_re(r"\[[^\[\]]*\]:?")
+_REPEAT = lazy_re(rf"[(\[](?:{_TIMES}|repeat|bis)[)\]]$| [x×]\d$", re.IGNORECASE)
+_LINE_NUMBER = lazy_re(r"(?<=\s{3})\d{1,5}$")
+_NUMBER = lazy_re(r"[\W\d_]*|[IVXLC]+\.?")
+_TIMED = lazy_re(r"(?:\[\d\d:\d\d[.:]\d{2,3}\])+|<\d\d:\d\d\.\d{2,3}>")  # An LRC file's times.
 # What comes along when lyrics are copied from Genius.
-_SITE_TEXT = re.compile(r"^\d+ Contributors?.*?Lyrics|You might also like|(?<![\d ])\d*+Embed$")
-_SETTING = re.compile(r"[\w.-]+ ?=")
+_SITE_TEXT = lazy_re(r"^\d+ Contributors?.*?Lyrics|You might also like|(?<![\d ])\d*+Embed$")
+_SETTING = lazy_re(r"[\w.-]+ ?=")
 
 _MAX_LINE_CHARS = 90  # Nine in ten lines are shorter. More takes in longer metres, and more of chat.
 _FEWEST_UNLABELLED_LINES = 8  # Fewer can look like a poem by chance.

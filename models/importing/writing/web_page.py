@@ -19,6 +19,7 @@ from models.importing.writing.markup import (
     ParagraphText,
     check_tag_count,
 )
+from models.patterns import lazy_re
 
 
 def _names(text: str) -> frozenset[str]:
@@ -26,16 +27,16 @@ def _names(text: str) -> frozenset[str]:
 
 
 _PREAMBLE = r"(?:<\?xml[^>]*+>\s*+|<!--.*?-->\s*+)*+"
-_PAGE = re.compile(rf"{_PREAMBLE}<(!doctype\s+html|html)[\s>]", re.IGNORECASE | re.DOTALL)
-_FRAGMENT = re.compile(
+_PAGE = lazy_re(rf"{_PREAMBLE}<(!doctype\s+html|html)[\s>]", re.IGNORECASE | re.DOTALL)
+_FRAGMENT = lazy_re(
     rf"{_PREAMBLE}<(head|body|title|p|div|h[1-6]|article|section|main)[\s>].*?</\1>\s*+(<|$)",
     re.IGNORECASE | re.DOTALL,
 )
-_TAG = re.compile(r"<[a-zA-Z!]")
+_TAG = lazy_re(r"<[a-zA-Z!]")
 # As prose, these would give their names and times as speech, and nobody's messages could be erased.
 _CHAT_EXPORTS = {
-    re.compile(r"""\.chatlog__|class=["']?chatlog(__|["'>])"""): "Discord",
-    re.compile(r'class="page_body chat_page"'): "Telegram",
+    lazy_re(r"""\.chatlog__|class=["']?chatlog(__|["'>])"""): "Discord",
+    lazy_re(r'class="page_body chat_page"'): "Telegram",
 }
 
 _HEADINGS = _names("h1 h2 h3 h4 h5 h6 hgroup summary dt")
@@ -72,12 +73,12 @@ _LEFT_OUT_KINDS = _NOTE_KINDS | _names("""
 _KIND_ATTRIBUTES = _names("class id role epub:type")
 _NEVER_LEFT_OUT = _names("html main article")
 
-_HIDDEN = re.compile(r"display\s*:\s*none|mso-list\s*:\s*ignore", re.IGNORECASE)
-_EMBEDDED_FILE = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{200,}")
-_ENTITY_DECLARATION = re.compile(r"(?:^|<!)ENTITY\s+(\S+)")
-_NOTE_MARK = re.compile(r"\[?(\d{1,4}|[*†‡]+)\]?")
-_GAP_BEFORE_STOP = re.compile(r" (?<![.,] )(?=[,.](?: (?!\.)|$))")  # Where the mark of a note stood.
-_CODE = re.compile(r"[{}=<>$\\|#]|\w\(|;$")
+_HIDDEN = lazy_re(r"display\s*:\s*none|mso-list\s*:\s*ignore", re.IGNORECASE)
+_EMBEDDED_FILE = lazy_re(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{200,}")
+_ENTITY_DECLARATION = lazy_re(r"(?:^|<!)ENTITY\s+(\S+)")
+_NOTE_MARK = lazy_re(r"\[?(\d{1,4}|[*†‡]+)\]?")
+_GAP_BEFORE_STOP = lazy_re(r" (?<![.,] )(?=[,.](?: (?!\.)|$))")  # Where the mark of a note stood.
+_CODE = lazy_re(r"[{}=<>$\\|#]|\w\(|;$")
 _LOOSE_TEXT_CHARS = 80  # Shorter unfinished text outside paragraphs is a label. Less keeps more labels.
 _MOST_LINKED_SHARE = 0.5  # Of an unfinished paragraph. More keeps more menus, and more linked fragments.
 

@@ -7,18 +7,17 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from models.patterns import lazy_re
 from models.text.phrases import readings
 
-_LETTERS = re.compile(r"[^\W\d_]+")
-_DRAWN_OUT = re.compile(r"([a-z])\1{2,}")
-_STAND_IN = re.compile(r"(?<=[a-z])[013457!$@]+(?=[a-z])|\b[1$](?=[a-z]{3})|(?<=[a-z]{2})3\b")
+_LETTERS = lazy_re(r"[^\W\d_]+")
+_DRAWN_OUT = lazy_re(r"([a-z])\1{2,}")
+_STAND_IN = lazy_re(r"(?<=[a-z])[013457!$@]+(?=[a-z])|\b[1$](?=[a-z]{3})|(?<=[a-z]{2})3\b")
 _AS_LETTERS = [str.maketrans("013457!$@", letters) for letters in ("oieastisa", "oleastlsa")]
-_SPELLED_OUT = re.compile(r"\b[a-z](?:[ .\-*_][a-z]\b){2,}")
+_SPELLED_OUT = lazy_re(r"\b[a-z](?:[ .\-*_][a-z]\b){2,}")
 # A quick test, as `plain_readings` is slow.
-_MAY_BE_DISGUISED = re.compile(
-    r"[^\0-~’]|[a-z][\d!$@*_|~`]+[a-z]|[1$][a-z]|[a-z]3|([a-z])\1\1|\b\w\W\w\W\w\b"
-)
-_CHILDS_AGE = re.compile(r"\b1?\d[ -]?(?:(?:year|yr)s?[ -]?olds?|y/?os?)\b")
+_MAY_BE_DISGUISED = lazy_re(r"[^\0-~’]|[a-z][\d!$@*_|~`]+[a-z]|[1$][a-z]|[a-z]3|([a-z])\1\1|\b\w\W\w\W\w\b")
+_CHILDS_AGE = lazy_re(r"\b1?\d[ -]?(?:(?:year|yr)s?[ -]?olds?|y/?os?)\b")
 # Words for people that are everyday words in another language, such as German's "man" and Spanish's "son".
 _ALSO_FOREIGN = frozenset({"man", "men", "son", "male", "bi", "dane", "lad", "gal", "roma", "poles", "desi"})
 # Common in English, and rare in other languages.

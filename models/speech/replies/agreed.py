@@ -3,7 +3,6 @@
 Nothing here knows a greeting from a ritual. Both are lines that keep getting the same answer.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from math import ceil, exp, lgamma, log
 from random import Random
 
 from models.chain.ngrams import stem_span
+from models.patterns import lazy_re
 from models.storage.reading.conversations import ChatMessage, Conversations, Pair
 from models.text.words import GAP, bare, stem
 
@@ -31,7 +31,7 @@ COMMONEST = 0.08  # Uses of a word for each message, past which it is never agre
 CHECKED_WORDS = 3  # Each takes a query.
 
 _ENDINGS = ("", ".", "!", "?", "!!", "!!!", "??")
-_DRAWN_OUT = re.compile(r"(\D)\1{2,}")
+_DRAWN_OUT = lazy_re(r"(\D)\1{2,}")
 
 Gist = tuple[str, ...]
 

@@ -3,7 +3,6 @@
 A form can only be said if the source has said each pair of its words, and they are taken from those messages.
 """
 
-import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice, pairwise
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from models.chain.index import Stored
 from models.chain.lines import Line, lines_of
 from models.chain.ngrams import EDGE, Codes, span_of
+from models.patterns import lazy_re
 from models.speech.babbler import Babbler
 from models.speech.english.lexicon import is_indecent, is_sensitive, lexicon
 from models.speech.replies.prompts import with_lists
@@ -28,8 +28,8 @@ REST_WORDS = 5
 JUST_SAID = 1.15  # The staleness past which a form with no slot gives way to another.
 
 _MARKS = ("", ",", ".", "!")
-_CHOICE = re.compile(r"\(([^()]*)\)")
-_SLOT = re.compile(r"|swap|rest|plural|nouns?(:\w+)?")
+_CHOICE = lazy_re(r"\(([^()]*)\)")
+_SLOT = lazy_re(r"|swap|rest|plural|nouns?(:\w+)?")
 _FOLLOWING = ("rest", "plural")
 
 Bigram = tuple[str, str]

@@ -5,7 +5,6 @@ in sight. Later rounds settle for less, and the last resort is a learned line, o
 """
 
 import heapq
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from math import inf
@@ -15,6 +14,7 @@ from typing import NamedTuple
 from models.chain.index import Stored
 from models.chain.lines import FULL_STOPS, Line, within_limit
 from models.chain.ngrams import Codes, spans_along
+from models.patterns import lazy_re
 from models.request import WILD
 from models.speech.constraints import STYLE
 from models.speech.lengths import FEWEST_WORDS, MOST_QUOTED_WORDS, off_length
@@ -62,7 +62,7 @@ SPARE_LINES = 200  # Taken when the messages' fair shares make no sentence.
 PROBES_PER_SEED = 8  # More find more partners, and each is a seek in the index.
 SHORTENED = 6  # Lines that are cut short, when even the best one quotes too much. More take longer.
 
-_PAUSE = re.compile(rf"(?:[,;:，、；：]|([.!?{FULL_STOPS}]\W*?)){GLUE}?$")
+_PAUSE = lazy_re(rf"(?:[,;:，、；：]|([.!?{FULL_STOPS}]\W*?)){GLUE}?$")
 
 
 class Candidate(NamedTuple):

@@ -3,7 +3,6 @@
 The patterns here match a sentence's tags, which `english.tagger` explains.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
@@ -11,20 +10,21 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from models.chain.lines import Line
+from models.patterns import lazy_re
 from models.speech.english.lexicon import lexicon
 from models.speech.english.tagger import Word, tagger
 
 _PHRASE = r"(?:d?#?m*[ns]|p)"
 # How a whole sentence starts: as a statement, an order or a question.
-_OPENING = re.compile(rf"(?:x{{0,2}}|c|n(?=[pb]))(?:b|{_PHRASE}(?:r{_PHRASE})?x{{0,2}}v|w?v|wb)")
-_SLOT = re.compile(r"(?P<determiner>d)?(?<![#m])m*[ns](?![ns])|p|x?a$")
-_NOUN_PHRASE = re.compile(r"(?P<determiner>d)?(?<![#m])m{0,2}[ns](?![ns])(?=(?P<place>rd?m?[ns](?![ns]))?)")
+_OPENING = lazy_re(rf"(?:x{{0,2}}|c|n(?=[pb]))(?:b|{_PHRASE}(?:r{_PHRASE})?x{{0,2}}v|w?v|wb)")
+_SLOT = lazy_re(r"(?P<determiner>d)?(?<![#m])m*[ns](?![ns])|p|x?a$")
+_NOUN_PHRASE = lazy_re(r"(?P<determiner>d)?(?<![#m])m{0,2}[ns](?![ns])(?=(?P<place>rd?m?[ns](?![ns]))?)")
 # What may follow the last noun phrase of a sentence, and can therefore be left out.
-_AFTERTHOUGHT = re.compile(rf"(?:x|r{_PHRASE})*(?:$|[cwb]|pv)")
+_AFTERTHOUGHT = lazy_re(rf"(?:x|r{_PHRASE})*(?:$|[cwb]|pv)")
 _DANGLING = "dmrcwb"  # Tags that no sentence ends on.
 
-_STOP = re.compile(r"(?<!\bmr)(?<!\bmrs)(?<!\bdr)(?<!\b\w)\.[\"”')]*$|[!?;…][\"”')]*$")
-_PLAIN_WORDS = re.compile(r"[a-z]+(?:[ -][a-z]+|'s)*(?:[.,!?]|\.\.\.|!!+|\?\?+)?")
+_STOP = lazy_re(r"(?<!\bmr)(?<!\bmrs)(?<!\bdr)(?<!\b\w)\.[\"”')]*$|[!?;…][\"”')]*$")
+_PLAIN_WORDS = lazy_re(r"[a-z]+(?:[ -][a-z]+|'s)*(?:[.,!?]|\.\.\.|!!+|\?\?+)?")
 _LAST_MARKS = {"?": ("?", ""), ".": (".", "")}  # That a filler may end a sentence with, by its own.
 _SUBJECTS = frozenset({"i", "i'm", "im", "i've", "i'll", "i'd", "we", "we're", "you", "you're", "my"})
 _CONJUNCTIONS = frozenset({"but", "so", "because", "cause", "cuz", "and"})

@@ -8,18 +8,18 @@ Two idioms steer the planner, since every query should be a few index seeks. `CR
 tables in the order written, and `column + 0` keeps an engine from choosing that column's index.
 """
 
-import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
 from models.errors import StorageError, StorageUnavailable
+from models.patterns import lazy_re
 
 Row = Sequence[Any]
 Indexed = dict[int, str]  # The ngrams of stored messages, each list in JSON, by their ids.
 
-ROWS = re.compile(r"rows\(\? AS ([\w, ]+)\)")
+ROWS = lazy_re(r"rows\(\? AS ([\w, ]+)\)")
 
 
 class Damaged(StorageError):

@@ -14,6 +14,7 @@ from zlib import crc32
 import asyncpg
 
 from models.errors import StorageError, StorageUnavailable
+from models.patterns import lazy_re
 from models.storage.engine.database import (
     ROWS,
     Indexed,
@@ -58,7 +59,7 @@ _PASSING_FAULTS = (
     asyncpg.InternalClientError,
 )
 # Strings and comments come first, so that nothing inside them is taken for SQLite's dialect.
-_DIALECT = re.compile(r"'[^']*'|--.*|\bINTEGER\b|\bWITHOUT ROWID\b")
+_DIALECT = lazy_re(r"'[^']*'|--.*|\bINTEGER\b|\bWITHOUT ROWID\b")
 _IN_POSTGRES = {"INTEGER": "BIGINT", "WITHOUT ROWID": ""}
 
 

@@ -5,7 +5,6 @@ words in what earlier files put in the same channel, across the ends of messages
 """
 
 import asyncio
-import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from itertools import accumulate
 
 from models.chain.ngrams import Codes, span_of
 from models.message import MAX_ID, Origin, Outcome
+from models.patterns import lazy_re
 from models.storage.engine.database import Reader
 from models.storage.learning.entries import Entry
 from models.storage.schema import keys, state
@@ -38,12 +38,12 @@ MOST_MATCHED_RANGES = 1_000  # Remembered for one file. More take more memory.
 
 # Each character of a script without spaces counts as a word, since the breaks depend on the segmenter.
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_WORD = lazy_re(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 
-_READERS_NOTE = re.compile(
+_READERS_NOTE = lazy_re(
     r"《[^《》]{1,50}》|［＃[^［］]{0,300}］"
 )  # In Japanese books. They may have been stored.
-_CLAUSE_END = re.compile(r"[.!?:…。！？：\n]")
+_CLAUSE_END = lazy_re(r"[.!?:…。！？：\n]")
 
 _ANY_SPEAKER = -1
 # "+ 0" keeps the planner on the index that the rest of each query is written for.

@@ -5,7 +5,6 @@ run in one transaction, so a failure or a kill leaves the database as it was.
 """
 
 import logging
-import re
 import runpy
 import sqlite3
 import time
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from models.errors import StorageError
 from models.message import MAX_ID
+from models.patterns import lazy_re
 from models.storage.engine.database import Database, Row, Transaction
 from models.storage.schema import index, lineage, state
 
@@ -23,7 +23,7 @@ FORMAT = len(MIGRATIONS)  # The one that this version writes.
 PAGE = 2_000  # Messages held at once. More would take fewer queries and more memory.
 SECONDS_BETWEEN_REPORTS = 2
 
-_NO_SQL = re.compile(r"(?:\s|;|--.*+)*")
+_NO_SQL = lazy_re(r"(?:\s|;|--.*+)*")
 
 Progress = Callable[[str], None]  # Takes a line for the operator.
 

@@ -12,6 +12,7 @@ import pytest
 import regex
 
 from bot.core import arguments, wording
+from models.patterns import LazyPattern
 from models.text import cleaning, links, marks, phrases, secret_numbers, secrets, segmenting
 from models.text.cleaning import MOST_MARKS_IN_A_ROW
 from models.text.words import GAP
@@ -70,7 +71,7 @@ def steps(monkeypatch):
     steps = Steps()
     for module in MODULES:
         for name, value in list(vars(module).items()):
-            if isinstance(value, re.Pattern | regex.Pattern):
+            if isinstance(value, LazyPattern | re.Pattern | regex.Pattern):
                 monkeypatch.setattr(module, name, CountingPattern(value, steps))
     return steps
 
