@@ -90,12 +90,12 @@ class Admin:
     async def reply(self, expected):
         """An error could pass for a reply, but it would have no sources."""
         seconds = await self.say(f"{self.discord.bot.mention} {self.subjects['prompt']}", ".")
-        await self.say("!why", expected, reply_to=self.answer)
+        await self.say("!why", expected, reply_to=await self._settled_answer())
         return seconds
 
     async def why(self, expected):
         await self.say("!babble", BABBLE)
-        return await self.say("!why", expected)
+        return await self.say("!why", expected, reply_to=await self._settled_answer())
 
     async def guess(self, expected):
         """A channel has one game at a time."""
@@ -104,7 +104,7 @@ class Admin:
     async def best(self, expected):
         if not self.turn:
             await self.say("!babble", BABBLE)
-            self.discord.react(self.answer, self.user)
+            self.discord.react(await self._settled_answer(), self.user)
             await self.bot.until(lambda: self.brain.posts.locations(SERVER), "the reaction to be counted")
         return await self.say("!best", expected)
 
@@ -129,9 +129,14 @@ class Admin:
         self.discord.delete(message)
         return await self._time_until_size(before)
 
+    async def _settled_answer(self):
+        """Returns the last answer once the bot has heard back about it, as its next post shows."""
+        answer = self.answer
+        await self.say("!help", "`!babble")
+        return answer
+
     async def _press(self, label, expected, question=None):
-        await asyncio.sleep(0.3)  # A button works only once the bot has heard back about its post.
-        button = self.answer
+        button = await self._settled_answer()
         return await self._time(
             lambda: self.discord.click(button, self.user, label), expected, None, question
         )
@@ -169,7 +174,7 @@ class Admin:
 SPEECH = [
     Feature("babble", "!babble", BABBLE, least=100),
     Feature("babble, as a slash command", Admin.slash, BABBLE),
-    Feature("babble, by Again", Admin.again, BABBLE, least=3),
+    Feature("babble, by Again", Admin.again, BABBLE),
     Feature("babble, with a word", "!babble about {word}", BABBLE, least=10),
     Feature("babble, from a start", '!babble start:"{phrase}"', BABBLE, least=10),
     Feature("babble, long", "!babble length:long", BABBLE),

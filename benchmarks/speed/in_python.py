@@ -76,9 +76,9 @@ UPKEEP = [  # Erasures come last.
     Feature("backup", lambda s: s.back_up(), bool, most=1, up_to=LARGE),
     Feature("learn, one message", lambda s: s.learn_one(), lambda outcome: outcome is Outcome.LEARNED),
     Feature("learn, 1,000 live messages", lambda s: s.learn_live(), bool, most=1),
-    Feature("block, to its question", lambda s: s.count_to_block(), bool, most=WORDS),
-    Feature("block, confirmed", lambda s: s.brain.block(SERVER, s.word), bool, most=1),
-    Feature("block, lifted", lambda s: s.brain.unblock(SERVER, s.word), bool, most=1),
+    Feature("block, to its question", lambda s: s.count_to_block(), bool, most=WORDS, up_to=LARGE),
+    Feature("block, confirmed", lambda s: s.brain.block(SERVER, s.word), bool, most=1, up_to=LARGE),
+    Feature("block, lifted", lambda s: s.brain.unblock(SERVER, s.word), bool, most=1, up_to=LARGE),
 ]
 RESETS = [
     Feature("forget, a member", lambda s: s.brain.forget(Erasure(SERVER, author=s.author)), bool, most=1),

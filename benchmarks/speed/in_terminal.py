@@ -85,7 +85,7 @@ FEATURES = [
     Feature("copy", f"copy {DB} {{new}}.db", "Copied", most=1, up_to=LARGE),
     Feature("block, confirmed", "forget --phrase {word} --yes", FORGOT, most=1, up_to=LARGE),
     Feature("block, lifted", "unblock {word}", "Unblocked", most=1, up_to=LARGE),
-    Feature("forget, a member", "forget --author {author} --yes", FORGOT, most=1),
+    Feature("forget, a member", "forget --author {author} --yes", FORGOT, most=1, up_to=LARGE),
     Feature("forget, everything, off the disk", "forget --everything --yes", FORGOT, most=1, up_to=LARGE),
 ]
 
