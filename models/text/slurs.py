@@ -1,6 +1,7 @@
 """Finding English slurs on race, religion, sexuality, gender and disability. The list is in slurs.txt."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -30,13 +31,14 @@ _LETTER = r"[\p{Latin}\p{Cyrillic}\p{Greek}]"
 
 def holds_slur(text: str) -> bool:
     """Returns whether a slur, or its plural, stands in the text as a word of its own."""
-    return any(_holds_slur(_INNOCENT.sub(" ", reading)) for reading in readings(text))
+    return any(map(_holds_slur, readings(text)))
 
 
 def _holds_slur(text: str) -> bool:
-    outline = _outline(text)
-    if not _any_outline().search(outline):
+    if not _any_likeness().search(f" {text}"):
         return False
+    text = _INNOCENT.sub(" ", text)
+    outline = _outline(text)
     return any(_pattern(slur).search(text) for clue, slur in _slurs() if clue in outline)
 
 
@@ -52,10 +54,25 @@ def _slurs() -> list[tuple[str, str]]:
 
 
 @cache
-def _any_outline() -> re.Pattern[str]:
-    """Finds any entry's outline. Grouping them by first letter makes that three times as quick."""
-    groups = groupby(sorted(clue for clue, _ in _slurs()), key=lambda clue: clue[0])
-    return re.compile("|".join(f"(?:{'|'.join(map(re.escape, clues))})" for _, clues in groups))
+def _any_likeness() -> re.Pattern[str]:
+    """Finds a word that starts like some spelling of an entry. This rules out nearly all text in one pass."""
+    outlines = {clue + "*" * slur.endswith("*") for clue, slur in _slurs()}
+    return re.compile(f"[^a-z](?:{_likenesses(outlines)})")
+
+
+def _likenesses(outlines: Iterable[str]) -> str:
+    """Returns a pattern for outlines, in which those that start alike share a branch. `*` is any ending."""
+    branches = []
+    for letter, group in groupby(sorted(outlines), key=lambda outline: outline[0]):
+        spellings = letter + _STAND_INS.get(letter, "")
+        rests = {outline[1:] for outline in group}
+        after = [""] if "*" in rests else [f"{letter}*+[sz]?(?![a-z])"] if "" in rests else []
+        if longer := rests - {"", "*"}:
+            # A long run counts as a find, since following each to its end could take quadratic time.
+            run = f"[{spellings}{re.escape(_SEPARATORS)} ]"
+            after.append(f"{run}{{0,8}}+(?:{run}|{_likenesses(longer)})")
+        branches.append(f"[{spellings}](?:{'|'.join(after)})")
+    return "|".join(branches)
 
 
 @cache
