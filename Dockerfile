@@ -1,5 +1,8 @@
 FROM python:3.11-slim
 
+# For Arabic and Hebrew in pictures.
+RUN apt-get update && apt-get install --yes --no-install-recommends libfribidi0 && rm -r /var/lib/apt/lists/*
+
 COPY pyproject.toml README.md /src/
 COPY bot /src/bot
 COPY models /src/models

@@ -335,9 +335,15 @@ class Brain:
         corpus = await self._corpus(scope, with_blocked=True)
         return corpus.size if gifs else max(corpus.size - await corpus.count_gifs(), 0)
 
-    async def stats(self, scope: Scope = EVERYTHING_LOCAL, *, most: int | None = None) -> Stats:
-        """Counts the words of a whole scope, or with `most` of an even sample of about that many messages."""
-        return await self.pending.read_undisturbed(_checked(scope).server, lambda: self._count(scope, most))
+    async def stats(
+        self, scope: Scope = EVERYTHING_LOCAL, *, most: int | None = None, beside: Scope | None = None
+    ) -> Stats:
+        """Counts the words of a whole scope, or with `most` of an even sample of about that many messages.
+
+        The signature words are those that set it apart from `beside`, or else its authors from the others.
+        """
+        server = _checked(scope).server
+        return await self.pending.read_undisturbed(server, lambda: self._count(scope, most, beside))
 
     async def export(
         self, scope: Scope = EVERYTHING_LOCAL, *, with_blocked: bool = False
@@ -451,23 +457,21 @@ class Brain:
         ]
         return list({row[0]: row for row in rows}.values())
 
-    async def _count(self, scope: Scope, most: int | None) -> Stats:
-        corpus, is_blocked = (
-            await self._corpus(scope, with_blocked=True),
-            await self.blocked_text_test(scope.server),
-        )
+    async def _count(self, scope: Scope, most: int | None, beside: Scope | None) -> Stats:
+        corpus = await self._corpus(scope, with_blocked=True)
+        is_blocked = await self.blocked_text_test(scope.server)
+        if scope.authors and not beside:
+            beside = replace(scope, authors=(), voices=True)
+        usual = None
+        if beside and corpus.size:  # First, so that what is erased meanwhile is out of the counts.
+            rest = await self._corpus(beside, with_blocked=True)
+            usual = await statistics.usual_words(rest, most, is_blocked, corpus.speakers or ())
+            corpus = await self._corpus(scope, with_blocked=True)
         channels = await self.directory.count_channels(list(corpus.segments))
-        stats = Stats(corpus.size, len(await self.directory.speakers(scope)), channels)
-        await statistics.count_words(corpus, stats, most, is_blocked)
-        if scope.authors and stats.words:
-            others = Stats(0, 0, 0)
-            everyone = await self._corpus(replace(scope, authors=(), voices=True), with_blocked=True)
-            await statistics.count_words(
-                everyone, others, statistics.COMPARED_MESSAGES, is_blocked, corpus.speakers or ()
-            )
-            stats.signature = await asyncio.to_thread(
-                statistics.signature, stats.word_counts, others.word_counts
-            )
+        stats = Stats(corpus.size, await self.directory.count_speakers(scope), channels)
+        await statistics.count(corpus, stats, most, is_blocked)
+        if usual is not None:
+            stats.signature = await asyncio.to_thread(statistics.signature, stats.word_counts, usual)
         return stats
 
 

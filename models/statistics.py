@@ -2,35 +2,40 @@
 
 import asyncio
 import heapq
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import ceil, log
 from random import Random
+from typing import TypeVar
 
 import regex
 
-from models.chain.budget import total_chars
-from models.chain.index import Stored
+from models.memo import Memo
 from models.storage.reading.corpus import Corpus
 from models.text.grammar_words import grammar_words
 from models.text.noise import spoken
 from models.text.words import bare, fold, stretches
 
-COMPARED_MESSAGES = 50_000  # Of everyone's. More make signature words surer, and take longer.
+# Of the text that signature words are found against. More make them surer, and take longer.
+COMPARED_MESSAGES = 50_000
+COMPARED_SHARE = 0.25  # Of `most`, if there is one.
 # The budget of a sample. Higher numbers make it larger or more even, and cost time or memory.
 CHARS_PER_MESSAGE = 150
 MOST_KEPT = 600_000  # Different words and pairs, at some 100 bytes each.
-MOST_LISTED = 1_000_000  # Messages whose ids are read, to pick the sample from.
+MOST_PASSED = 1_000_000  # Messages in the segments that the sample is picked from.
 MOST_SEGMENTS = 2_000  # Sampled from. More cover more small channels, and take longer.
-PORTION = 100  # Messages counted between two looks at the budget.
+PORTION = 500  # Messages counted between two looks at the budget.
 
 SIGNATURE_WORDS = 50
 SIGNATURE_MIN_USES = 2  # More keeps chance words out, and leaves quiet members none.
 SIGNATURE_MIN_ODDS = 1.5  # Times the rest's rate. More lists fewer words that everyone uses.
 
-_DASH = regex.compile(r"--+|[\u2012-\u2015]")
+T = TypeVar("T")
+
+_DASH = re.compile(r"[-\u2012-\u2015](?:(?<!-)|-+)")  # `re` finds a class far sooner than a choice.
 # No number, emoji or markup, and no lone character, which in Chinese is mostly grammar or half a word.
 _WORD = regex.compile(r"(?=.*\p{L})[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c'-]+")
 _PICTURE = r"\p{Extended_Pictographic}[\ufe0f\p{Emoji_Modifier}\U000e0020-\U000e007f]{0,8}"
@@ -75,10 +80,6 @@ class Stats:
         counts = sorted(self.word_counts.values(), reverse=True)
         return sum(counts[: ceil(len(counts) / 10)]) / max(self.words, 1)
 
-    def words_that_mark(self, others: "Stats | None") -> list[str]:
-        """Lists the words that set this text apart from another, or else its commonest but for grammar."""
-        return signature(self.word_counts, others.word_counts if others else Counter())
-
     def unlisted(self, dictionary: Iterable[str]) -> list[tuple[str, int]]:
         """Lists the words that a dictionary lacks, commonest first, leaving out numbers and emoji."""
         listed = set(map(bare, dictionary))
@@ -86,35 +87,46 @@ class Stats:
         return [(word, count) for word, count in common if word not in listed and any(map(str.isalpha, word))]
 
 
-async def count_words(
-    corpus: Corpus,
-    stats: Stats,
-    most: int | None,
-    is_blocked: Callable[[str], bool],
-    leave_out: Sequence[int] = (),
-) -> None:
+async def count(corpus: Corpus, stats: Stats, most: int | None, is_blocked: Callable[[str], bool]) -> None:
     """Fills in the counts, from no more than about `most` messages taken evenly from all over.
 
     With `most`, fewer are counted if they are long or their words are nearly all different.
     """
-    segments = list(corpus.segments)
-    if most:
-        segments = corpus.some_segments(MOST_LISTED, MOST_SEGMENTS, Random(0))
-    size = sum(corpus.segments[segment] for segment in segments)
-    stride = ceil(size / most) if most else 1
-    passed = chars = 0
-    async for page in corpus.pages_of_ids(segments):
-        for first in range(0, len(page), PORTION * stride):
-            ids = page[first : first + PORTION * stride]
-            passed += len(ids)
-            if most and chars > most * CHARS_PER_MESSAGE * passed / size:
-                continue  # Ahead of the budget, which has to last to the end.
-            messages = await corpus.load(ids[::stride])
-            chars += total_chars(messages)
-            messages = [message for message in messages if message.speaker not in leave_out]
-            await asyncio.to_thread(_count, messages, stats, is_blocked)
-            if most and len(stats.pair_counts) + len(stats.word_counts) + len(stats.emoji_counts) > MOST_KEPT:
-                return
+    plain = Memo(_plain)
+
+    def add(texts: list[str]) -> None:
+        stats.counted += len(texts)
+        texts = _speech(texts, is_blocked)
+        rows = _rows_of_words(texts, plain)
+        stats.word_counts.update(_chained(rows))
+        stats.pair_counts.update(map(" ".join, _chained(map(pairwise, rows))))
+        for text in texts:
+            if "<" in text or not text.isascii():
+                stats.emoji_counts.update(_EMOJI.findall(text))
+
+    async for texts in _portions(corpus, most):
+        await asyncio.to_thread(add, texts)
+        kept = len(plain) + len(stats.word_counts) + len(stats.pair_counts) + len(stats.emoji_counts)
+        if most and kept > MOST_KEPT:
+            return
+
+
+async def usual_words(
+    corpus: Corpus, most: int | None, is_blocked: Callable[[str], bool], but_speakers: Sequence[int]
+) -> Counter[str]:
+    """Counts the words of a sample, for `signature` to compare with. `most` is as given to `count`."""
+    most = ceil(most * COMPARED_SHARE) if most else COMPARED_MESSAGES
+    counts: Counter[str] = Counter()
+    plain = Memo(_plain)
+
+    def add(texts: list[str]) -> None:
+        counts.update(_chained(_rows_of_words(_speech(texts, is_blocked), plain)))
+
+    async for texts in _portions(corpus, most, but_speakers):
+        await asyncio.to_thread(add, texts)
+        if len(plain) + len(counts) > MOST_KEPT:
+            break
+    return counts
 
 
 def signature(own: Counter[str], others: Counter[str]) -> list[str]:
@@ -139,24 +151,47 @@ def signature(own: Counter[str], others: Counter[str]) -> list[str]:
     return heapq.nlargest(SIGNATURE_WORDS, filter(is_telling, own), key=surprise)
 
 
-def _count(messages: Sequence[Stored], stats: Stats, is_blocked: Callable[[str], bool]) -> None:
-    for message in messages:
-        stats.counted += 1
-        if is_blocked(message.text):
-            continue
-        text = spoken(message.text)
-        if "<" in text or not text.isascii():
-            stats.emoji_counts.update(_EMOJI.findall(text))
-        for stretch in stretches(text):
-            words = _plain_words(stretch)
-            stats.word_counts.update(words)
-            stats.pair_counts.update(map(" ".join, pairwise(words)))
+async def _portions(
+    corpus: Corpus, most: int | None, but_speakers: Sequence[int] = ()
+) -> AsyncIterator[list[str]]:
+    """Yields the texts of all the messages, or of an even sample of about `most`."""
+    if not most:
+        async for page in corpus.pages_of_ids():
+            yield await corpus.texts(page, but_speakers)
+        return
+    segments = corpus.some_segments(MOST_PASSED, MOST_SEGMENTS, Random(0))
+    size = sum(corpus.segments[segment] for segment in segments)
+    if size > most:
+        ids = await corpus.every_nth_id(ceil(size / most), set(segments))
+    else:
+        ids = [id async for page in corpus.pages_of_ids(segments) for id in page]
+    chars = 0
+    for first in range(0, len(ids), PORTION):
+        # The budget has to last to the end.
+        if chars <= most * CHARS_PER_MESSAGE * min((first + PORTION) / len(ids), 1):
+            texts = await corpus.texts(ids[first : first + PORTION], but_speakers)
+            chars += sum(map(len, texts))
+            yield texts
 
 
-def _plain_words(stretch: str) -> list[str]:
-    words = _DASH.sub(" ", fold(stretch)).split()
+def _speech(texts: list[str], is_blocked: Callable[[str], bool]) -> list[str]:
+    return [spoken(text) for text in texts if not is_blocked(text)]
+
+
+def _rows_of_words(texts: list[str], plain: Memo[str, str]) -> list[list[str]]:
+    """Returns the `_plain` words of each stretch."""
     return [
-        word if word.isalnum() else bare(word)
-        for word in words
-        if word.isalnum() or _HAS_CONTENT.search(word)
+        list(filter(None, map(plain.__getitem__, stretch.split())))
+        for text in texts
+        for stretch in stretches(_DASH.sub(" ", fold(text)))
     ]
+
+
+def _plain(word: str) -> str:
+    """Returns a folded word without the punctuation around it, or "" if it has nothing else."""
+    return word if word.isalnum() else bare(word) if _HAS_CONTENT.search(word) else ""
+
+
+def _chained(rows: Iterable[Iterable[T]]) -> Iterator[T]:
+    """Chains the rows through a generator, which lets other threads have the GIL between two of them."""
+    return chain.from_iterable(row for row in rows)

@@ -90,6 +90,21 @@ def no_matplotlib(monkeypatch):
 
 
 @pytest.fixture
+def drawn(monkeypatch):
+    """Each text that Pillow draws."""
+    from PIL.ImageDraw import ImageDraw
+
+    texts, draw = [], ImageDraw.text
+
+    def keep_and_draw(self, place, text, *args, **kwargs):
+        texts.append(text)
+        draw(self, place, text, *args, **kwargs)
+
+    monkeypatch.setattr(ImageDraw, "text", keep_and_draw)
+    return texts
+
+
+@pytest.fixture
 def figures(monkeypatch):
     """Each figure that matplotlib saves."""
     from matplotlib.figure import Figure

@@ -24,6 +24,7 @@ from bot.speaking.audience import audible_channels, visible_in
 from bot.speaking.gate import fresh_figures, is_still_audible, retry_if_only_emoji
 from bot.speaking.speakers import (
     MOST_LOOKED_UP,
+    MOST_RANKED,
     allows_imitation,
     label_of,
     name_unless_blocked,
@@ -216,7 +217,7 @@ def _result(ballot: Ballot, settings: ServerSettings, is_blocked: Callable[[str]
 async def choose_suspects(ctx: Context, scope: Scope, rng: Random) -> list[discord.Member]:
     """Returns current, willing members with enough text in a scope. Raises NothingLearned if too few."""
     brain, settings = ctx.bot.brain, await ctx.settings()
-    speakers = await brain.directory.speakers(scope)
+    speakers = await brain.directory.speakers(scope, most=MOST_RANKED)
     willing = [speaker for speaker in speakers if speaker.id and allows_imitation(settings, speaker.id)]
     ids = [
         speaker.id

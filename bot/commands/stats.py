@@ -19,13 +19,13 @@ from bot.speaking import gate
 from bot.speaking.gate import fresh_figures, without_unusable_emoji
 from bot.speaking.lookups import Lookup, suggest_names
 from bot.speaking.sources import Sources, resolve_sources
-from bot.speaking.speakers import current_member, name_unless_blocked, nameable_members
+from bot.speaking.speakers import MOST_RANKED, current_member, name_unless_blocked, nameable_members
 from models import EVERYONE, BadInput, FrequencyTrie, Kind, NeverSaid, Scope, Speaker, Stats
 from models.parsing.requests import TypedRequest, mentions_in, parse_request
 from models.text import join, words_in
 
-MOST_COUNTED = 100_000  # More is exact for larger channels, and takes longer.
-MOST_COMPARED = 20_000  # Of other channels. More make signature words surer, and take longer.
+MOST_COUNTED = 20_000  # More is exact for larger channels, and takes longer.
+SAMPLED = 10_000  # Of a larger one. More rank close counts more surely, and take longer.
 TALKERS_LISTED = 5  # More names more people, and each is a request to Discord.
 WORDS_LISTED = 8  # More tells more, in a longer post.
 MOST_WORD_CHARS = 30  # More cuts fewer words, but lets one fill the post.
@@ -116,21 +116,19 @@ def _subject(request: TypedRequest, sources: Sources) -> str:
 
 async def _count(lookup: Lookup, scope: Scope) -> Stats:
     """Counts a scope. A channel's signature words are found against the other channels that are audible."""
-    brain, others = lookup.ctx.bot.brain, None
+    brain, beside = lookup.ctx.bot.brain, None
     if not scope.authors:
         rest = [id for id in await lookup.audible() if id not in (scope.channels or ())]
-        others = await brain.stats(replace(scope, channels=rest), most=MOST_COMPARED) if rest else None
-    stats = await brain.stats(scope, most=MOST_COUNTED)  # Last, so that what was erased meanwhile is out.
-    if not scope.authors:
-        stats.signature = await asyncio.to_thread(stats.words_that_mark, others)
-    return stats
+        beside = replace(scope, channels=rest)
+    most = MOST_COUNTED if await brain.size(scope) <= MOST_COUNTED else SAMPLED
+    return await brain.stats(scope, most=most, beside=beside)
 
 
 async def _top_talkers(ctx: Context, scope: Scope, is_blocked: Callable[[str], bool]) -> list[str]:
     """Returns the busiest speakers who may be named, ready to post with their numbers of messages."""
     if len(scope.authors) == 1:
         return []
-    speakers = await ctx.bot.brain.directory.speakers(scope)
+    speakers = await ctx.bot.brain.directory.speakers(scope, most=MOST_RANKED)
     members = await nameable_members(ctx, (speaker.id for speaker in speakers if speaker.id), TALKERS_LISTED)
     talkers = []
     for speaker in islice((one for one in speakers if not one.id or one.id in members), TALKERS_LISTED):

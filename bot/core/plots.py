@@ -3,25 +3,31 @@
 import math
 import unicodedata
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import lru_cache
 from importlib.util import find_spec
 from io import BytesIO
 from itertools import accumulate
+from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import TYPE_CHECKING
 
 from bot.core.wording import counted
 from models import BabbleError, BadInput, NothingLearned
+
+if TYPE_CHECKING:
+    from PIL.ImageFont import FreeTypeFont
 
 TEXT_ROWS = 10  # More shows more words, and takes more of the screen.
 MIN_TEXT_WIDTH = 30  # Less fits a narrower terminal, but leaves the bars no room.
 MAX_TITLE_LENGTH = 50  # More cuts fewer titles, but can run off the picture.
 MOST_BARS = 12  # More shows more words, in smaller letters on a phone.
 MAX_BAR_LABEL = 20  # More leaves out fewer long words, and leaves the bars less room.
-_FONT = "DejaVu Sans"  # It comes with matplotlib, so the same letters can be drawn everywhere.
+# The bar chart's measures, in pixels.
+WIDTH, MARGIN, ROW, SPACE = 910, 26, 47, 12
+TITLE_SIZE, WORD_SIZE, FIGURE_SIZE = 36, 25, 21
 _INK, _ACCENT, _MUTED = "#23272a", "#4752c4", "#6a7078"
 
-# Figures are independent, but matplotlib's font cache and tick-label parser are shared.
+# Pictures are independent, but fonts and matplotlib's tick-label parser are shared.
 _drawing = Lock()
 
 
@@ -89,47 +95,54 @@ def _title_of(name: str) -> str:
     return _shorten("".join(character if _can_draw(character) else " " for character in name))
 
 
+@lru_cache(maxsize=4_096)
 def _can_draw(character: str) -> bool:
-    from matplotlib import __version_info__
+    from PIL import features
 
-    if __version_info__ < (3, 11) and unicodedata.bidirectional(character) in ("R", "AL"):
-        return False  # Those versions draw Arabic and Hebrew backwards.
-    return character.isprintable() and ord(character) in _glyphs()
-
-
-@cache
-def _glyphs() -> frozenset[int]:
-    """The code points that the font has in both weights."""
-    from matplotlib.font_manager import FontProperties, findfont, get_font
-
-    regular, bold = (
-        get_font(findfont(FontProperties(family=_FONT, weight=weight))).get_charmap()
-        for weight in ("normal", "bold")
+    if unicodedata.bidirectional(character) in ("R", "AL") and not features.check("raqm"):
+        return False  # Without FriBiDi, Pillow draws Arabic and Hebrew backwards.
+    # A font draws one and the same box for all that it lacks, such as U+FFFF.
+    return character.isprintable() and all(
+        bytes(font.getmask(character)) != bytes(font.getmask("\uffff"))
+        for font in (_font(WORD_SIZE), _font(WORD_SIZE, bold=True))
     )
-    return frozenset(regular.keys() & bold.keys())
+
+
+@lru_cache(maxsize=8)
+def _font(size: int, *, bold: bool = False) -> "FreeTypeFont":
+    """Opens the font that comes with matplotlib, so that the same letters can be drawn everywhere."""
+    from PIL import ImageFont
+
+    spec = find_spec("matplotlib")
+    assert spec and spec.origin
+    name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
+    return ImageFont.truetype(Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / name, size)
 
 
 def _draw_bars(bars: Sequence[tuple[str, int]], title: str) -> bytes:
-    from matplotlib.figure import Figure
+    """Draws with Pillow alone. matplotlib would take several times as long, and 60 MB of the bot's memory."""
+    from PIL import Image, ImageDraw
 
-    plain: dict[str, Any] = {"family": _FONT, "parse_math": False, "usetex": False}
-    figure = Figure(figsize=(7, 1.2 + 0.36 * len(bars)), dpi=130)
-    figure.set_layout_engine("constrained", w_pad=0.2, h_pad=0.12)
-    size = min(20, 440 / max(len(title), 1))  # So that the widest letters fit too.
-    figure.suptitle(title, color=_INK, fontsize=size, fontweight="bold", **plain)
-    axes = figure.add_subplot()
-    rows, (words, uses) = range(len(bars)), zip(*bars, strict=True)
-    drawn = axes.barh(rows, uses, color=_ACCENT, height=0.7)
-    axes.bar_label(drawn, [f"{count:,}" for count in uses], padding=5, color=_MUTED, fontsize=12)
-    axes.set_yticks(rows, words, color=_INK, fontsize=14, **plain)
-    axes.set(xticks=[], xlim=(0, max(uses) * 1.12), ylim=(len(bars) - 0.5, -0.5))
-    axes.tick_params(length=0, pad=8)
-    axes.spines[:].set_visible(False)
-    figure.supxlabel("Signature words, and how often each was said", color=_MUTED, fontsize=11)
+    image = Image.new("RGB", (WIDTH, ROW * (len(bars) + 3)), "white")
+    draw = ImageDraw.Draw(image)
+    room, words, figures = WIDTH - 2 * MARGIN, _font(WORD_SIZE), _font(FIGURE_SIZE)
+    too_wide = max(_font(TITLE_SIZE, bold=True).getlength(title) / room, 1)
+    draw.text((WIDTH / 2, ROW), title, _INK, _font(int(TITLE_SIZE / too_wide), bold=True), anchor="mm")
 
-    image = BytesIO()
-    figure.savefig(image, format="png")
-    return image.getvalue()
+    most = max(uses for _, uses in bars)
+    left = MARGIN + max(words.getlength(word) for word, _ in bars) + SPACE
+    longest = max(WIDTH - MARGIN - left - SPACE - figures.getlength(f"{most:,}"), SPACE)
+    for row, (word, uses) in enumerate(bars):
+        middle, right = ROW * (row + 2.25), left + longest * uses / most
+        draw.text((left - SPACE, middle), word, _INK, words, anchor="rm")
+        draw.rectangle((left, middle - ROW * 0.35, right, middle + ROW * 0.35), _ACCENT)
+        draw.text((right + SPACE, middle), f"{uses:,}", _MUTED, figures, anchor="lm")
+    caption = "Signature words, and how often each was said"
+    draw.text((WIDTH / 2, image.height - ROW * 0.6), caption, _MUTED, figures, anchor="mm")
+
+    png = BytesIO()
+    image.save(png, "PNG", compress_level=1)
+    return png.getvalue()
 
 
 def _draw_pareto(shares: list[float], tenth: int, title: str, total: int) -> bytes:

@@ -13,6 +13,7 @@ from models import MAX_ID, Kind
 _TITLES = {Kind.MEMBER: "", Kind.EVERYONE: "", Kind.VOICE: "the voice ", Kind.NAME: "the imported name "}
 
 MOST_LOOKED_UP = 30  # Each is a request to Discord. More fills a list where many have left.
+MOST_RANKED = 1_000  # Of the busiest speakers, among whom such members are sought.
 
 
 def allows_imitation(settings: ServerSettings, member: int) -> bool:

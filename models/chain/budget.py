@@ -28,7 +28,12 @@ def affordable(messages: Sequence[Stored], chars: int) -> list[Stored]:
 
 async def work_on(messages: Sequence[Stored], job: Callable[[], Result]) -> Result:
     """Runs a job that reads these messages, in a worker thread if they are long."""
-    return job() if total_chars(messages) <= LOOP_CHARS else await asyncio.to_thread(job)
+    return await work_on_chars(total_chars(messages), job)
+
+
+async def work_on_chars(chars: int, job: Callable[[], Result]) -> Result:
+    """Runs a job that reads this much text, in a worker thread if that is a lot."""
+    return job() if chars <= LOOP_CHARS else await asyncio.to_thread(job)
 
 
 def total_chars(messages: Sequence[Stored]) -> int:

@@ -58,7 +58,9 @@ _GAME_TITLE = lazy_re(
 )
 _COMMENT = lazy_re(rf"(?![\"“])[^\d#{GAP} ]++(?: [^\d#{GAP} ]++){{3,}}")  # Four words, and no figures.
 
-_ADDRESSEE = lazy_re(rf"([^,:;>\n{GAP}]{{1,40}}?)(?: ?[,:;>]++| -++(?= ))( |\Z|(?=\w))")
+_ADDRESSEE = lazy_re(  # The look-ahead only rules most lines out sooner.
+    rf"(?=[^,:;>-]{{0,41}}+[,:;>-])([^,:;>\n{GAP}]{{1,40}}?)(?: ?[,:;>]++| -++(?= ))( |\Z|(?=\w))"
+)
 # These open a sentence far more often than they call anyone, even if someone has taken one as a name.
 _OPENERS = frozenset(
     """ah also and anyway btw but cool haha hello hey hi hmm i lol me nah nice no nope now oh ok okay please

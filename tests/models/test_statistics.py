@@ -2,6 +2,7 @@ from collections import Counter
 
 import pytest
 
+from models import Message, Scope
 from models.statistics import signature
 
 GRAMMAR = Counter({"of": 900, "was": 700, "and": 600, "her": 500})
@@ -48,3 +49,59 @@ async def test_emoji_are_counted_whole(stored):
     emoji = ["👨‍👩‍👧", "👍🏽", "🇯🇵", "🇧🇷", "❤️", "1️⃣", "<a:CatJam:12>", "😭", "😭"]
     await stored.learn(f"© 1 # so{''.join(emoji)}")
     assert (await stored.stats()).emoji_counts == Counter(emoji)
+
+
+async def test_no_pair_crosses_a_line_or_a_gap_and_dashes_part_words(stored):
+    await stored.learn_many(
+        [Message("Tea--cake — well-made, ok\nsoup https://example.com/a bread"), Message("jam")]
+    )
+    stats = await stored.stats()
+    assert list(stats.word_counts) == ["tea", "cake", "well-made", "ok", "soup", "bread", "jam"]
+    assert list(stats.pair_counts) == ["tea cake", "cake well-made", "well-made ok"]
+
+
+@pytest.mark.parametrize("authors", [(), ["ann"], ["ann", "ben"]])
+async def test_a_sample_gives_a_repeated_line_its_share(stored, tune, authors):
+    tune(segment_size=200)
+    for start in (0, 400):
+        await stored.learn_many(
+            Message("lol" if number % 8 < 2 else f"word{number}", author=("ann", "ben")[number % 2])
+            for number in range(start, start + 400)
+        )
+    stats = await stored.stats(Scope(authors=authors), most=80)
+    assert stats.counted == 80
+    assert stats.word_counts["lol"] == pytest.approx(20, abs=2)
+    assert stats.unique_words == 81 - stats.word_counts["lol"]
+
+
+async def test_a_sample_gives_small_channels_their_share_and_no_more(stored):
+    await stored.learn_many(Message(f"big {number}", channel="big") for number in range(100))
+    await stored.learn_many(Message(f"small {number}", channel=f"c{number // 2}") for number in range(100))
+    counts = (await stored.stats(most=20)).word_counts
+    assert (counts["big"], counts["small"]) == (10, 10)
+
+
+async def test_a_sample_does_not_depend_on_other_channels(stored):
+    for number in range(30):
+        await stored.learn(Message(f"word{number}", channel="alone"))
+    for number in range(30):
+        await stored.learn_many(
+            Message(f"word{number}", channel=name) for name in ("among", *"xy"[: number % 3])
+        )
+    alone, among = [await stored.stats(Scope(channels=name), most=10) for name in ("alone", "among")]
+    assert alone.word_counts == among.word_counts
+
+
+async def test_the_busiest_speakers_are_the_first_of_all_of_them(stored):
+    await stored.learn_many(Message("hi", author=name) for name in [*"eeedcbbaa", None, None, None, None])
+    everyone = await stored.directory.speakers(Scope())
+    assert [speaker.name for speaker in everyone] == list("eabcd")
+    assert (await stored.stats()).authors == 5
+    for most in range(1, 7):
+        assert await stored.directory.speakers(Scope(), most=most) == everyone[:most]
+
+
+@pytest.mark.parametrize("most", [None, 2])
+async def test_the_name_that_a_line_opens_with_is_not_counted(stored, most):
+    await stored.learn_many(Message("tess: tea", author=name) for name in ("tess", "ann", "ben", "cy"))
+    assert list((await stored.stats(most=most)).word_counts) == ["tea"]

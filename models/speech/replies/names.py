@@ -28,7 +28,7 @@ async def someone(
 
     Without `name_of` only a name from a local file is said, as nothing here knows who is still in a server.
     """
-    speakers = (await directory.speakers(replace(scope, authors=(), voices=False)))[:BUSIEST]
+    speakers = await directory.speakers(replace(scope, authors=(), voices=False), most=BUSIEST)
     for speaker in rng.sample(speakers, min(len(speakers), ASKED)):
         is_local = scope.server == LOCAL and speaker.kind is Kind.NAME
         name = await name_of(speaker) if name_of else speaker.name * is_local

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol, Self, TypeVar
 
+from models.chain.budget import work_on_chars
 from models.scope import Scope
 from models.storage.engine.database import Reader
 from models.storage.schema import keys
@@ -35,19 +36,33 @@ class Addressees:
 
     async def left_out_of(self, messages: Sequence[AnyMessage]) -> list[AnyMessage]:
         """Removes the speakers' names that the messages' lines open with. It takes at most one query."""
-        possible = [possible_addressees(message.text) for message in messages]
-        if new := set().union(*possible) - self._asked:
-            self._names |= await self._names_among(new)
-            self._asked |= new
+        texts = await self.left_out_of_texts([message.text for message in messages])
         return [
-            message
-            if self._names.isdisjoint(names)
-            else message._replace(text=without_addressees(message.text, self._names))
-            for message, names in zip(messages, possible, strict=True)
+            message if text is message.text else message._replace(text=text)
+            for message, text in zip(messages, texts, strict=True)
         ]
 
-    async def _names_among(self, words: set[str]) -> set[str]:
-        key_of = {word: keys.name_key(word) for word in words}
+    async def left_out_of_texts(self, texts: list[str]) -> list[str]:
+        """As `left_out_of`, for bare texts."""
+
+        def find() -> tuple[list[set[str]], dict[str, int]]:
+            possible = list(map(possible_addressees, texts))
+            return possible, {word: keys.name_key(word) for word in set().union(*possible) - self._asked}
+
+        def remove() -> list[str]:
+            return [
+                text if self._names.isdisjoint(names) else without_addressees(text, self._names)
+                for text, names in zip(texts, possible, strict=True)
+            ]
+
+        chars = sum(map(len, texts))
+        possible, new = await work_on_chars(chars, find)
+        if new:
+            self._names |= await self._names_among(new)
+            self._asked.update(new)
+        return await work_on_chars(chars, remove)
+
+    async def _names_among(self, key_of: dict[str, int]) -> set[str]:
         has_spoken = f"""EXISTS (
             SELECT 1 FROM speaker_counts t CROSS JOIN segments s CROSS JOIN channels c
             WHERE t.speaker = p.id AND t.messages > 0 AND s.id = t.segment AND c.id = s.channel

@@ -1,8 +1,8 @@
 """The text of one scope, read on demand. Nothing is cached, so what is forgotten is gone at once."""
 
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from itertools import accumulate
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
+from itertools import accumulate, pairwise
 from random import Random
 from typing import NamedTuple, Self
 
@@ -293,6 +293,38 @@ class Corpus:
         """Yields all its messages, or those in some segments, a page at a time."""
         async for ids in self.pages_of_ids(segments):
             yield await self.load(ids)
+
+    async def every_nth_id(self, stride: int, segments: Collection[int]) -> list[int]:
+        """Lists one id in `stride`, for `texts`. Unlike in `sample`, a repeated line gets its full share."""
+        cells = [cell for cell in self._cells if cell[0] in segments]
+        shares = pairwise(end // stride for end in accumulate((cell[2] for cell in cells), initial=0))
+        wanted = [
+            (*cell[:2], high - low) for cell, (low, high) in zip(cells, shares, strict=True) if high > low
+        ]
+        # It steps through an index by the hash of the text, and reads only the messages that it stops at.
+        alike = "n.segment = m.segment" + ("" if self.speakers is None else " AND n.speaker = m.speaker")
+        first = f"SELECT n.id FROM messages n WHERE {alike} {{}} ORDER BY n.text_hash, n.id LIMIT 1"
+        after = first.format("AND (n.text_hash, n.id) > (m.text_hash, m.id)")
+        rows = await self._reader.fetch(
+            f"""WITH RECURSIVE picked (id, wanted) AS (
+                    SELECT ({first.format("")}), m.wanted FROM rows(? AS segment, speaker, wanted) AS m
+                    UNION ALL
+                    SELECT ({after} OFFSET ?), wanted - 1
+                    FROM picked CROSS JOIN messages m WHERE m.id = picked.id AND wanted > 1)
+                SELECT id FROM picked WHERE id IS NOT NULL ORDER BY id""",
+            wanted,
+            stride - 1,
+        )
+        return [id for (id,) in rows]
+
+    async def texts(self, ids: list[int], but_speakers: Sequence[int] = ()) -> list[str]:
+        """Reads only the texts of some of its messages, blocked ones too. It is quicker than `load`."""
+        own = self._own_messages & Where("NOT speaker IN ?", list(but_speakers))
+        rows = await self._reader.fetch(
+            f"SELECT text FROM live WHERE id IN ? AND {own.sql} ORDER BY id", ids, *own.arguments
+        )
+        texts = [text for (text,) in rows]
+        return await self._addressees.left_out_of_texts(texts) if self._addressees else texts
 
     async def _draw(self, amount: int, rng: Random) -> list[Stored]:
         """Draws messages by the hash of their text. So a repeated line is no likelier than any other."""

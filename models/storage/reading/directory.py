@@ -22,6 +22,10 @@ from models.storage.schema.conditions import (
     speakers_where,
 )
 
+# The counts `t` of all but nobody. A condition on them and their `channels c` completes it.
+_SPEAKER_COUNTS = """channels c CROSS JOIN segments s CROSS JOIN speaker_counts t
+                     WHERE s.channel = c.id AND t.segment = s.id AND t.speaker <> 0 AND"""
+
 
 @dataclass(frozen=True, slots=True)
 class ChannelInfo:
@@ -59,27 +63,36 @@ class Directory:
             ChannelInfo(key if key > 0 else None, name, parent, int(size)) for key, name, parent, size in rows
         ]
 
-    async def speakers(self, scope: Scope) -> list[Speaker]:
-        """Lists all with text in a scope, busiest first. `Scope(server, [], voices=True)` gives voices."""
-        in_scope = channels_in(scope)
-        wanted = in_scope
-        if scope.authors:
-            if not (ids := await speaker_ids(self._database, scope)):
-                return []
-            wanted &= Where("p.id IN ?", ids)
-        rows = await self._database.fetch(
-            f"""SELECT p.id, p.kind, p.name, p.key, p.nickname, SUM(t.messages)
-                FROM channels c CROSS JOIN segments s CROSS JOIN speaker_counts t CROSS JOIN speakers p
-                WHERE s.channel = c.id AND t.segment = s.id AND p.id = t.speaker AND {wanted.sql}
-                GROUP BY p.id""",
-            *wanted.arguments,
-        )
+    async def speakers(self, scope: Scope, *, most: int | None = None) -> list[Speaker]:
+        """Lists those with text in a scope, busiest first. `Scope(server, [], voices=True)` gives voices."""
         withheld: Counter[int] = Counter()
+        wanted = await self._speaker_counts_in(scope)
+        sql = f"SELECT t.speaker, SUM(t.messages) AS size FROM {_SPEAKER_COUNTS} {wanted.sql} GROUP BY 1"
+        arguments = wanted.arguments
         if self._pending.has_erasures_for(scope.server):
+            in_scope = channels_in(scope)
             segments = await self._database.fetch(f"{SEGMENTS} {in_scope.sql}", *in_scope.arguments)
             found = await self._pending.withheld(scope.server, [id for (id,) in segments])
             withheld.update(speaker for _, _, speaker in found)
-        return await asyncio.to_thread(_busiest_first, rows, withheld)
+        if most:  # It keeps all that tie for the last place, and all that could once `withheld` is taken off.
+            sql = f"""WITH totals AS ({sql}) SELECT * FROM totals WHERE size >=
+                      COALESCE((SELECT size FROM totals ORDER BY size DESC LIMIT 1 OFFSET ?), 0)"""
+            arguments += (most + len(withheld) - 1,)
+        rows = await self._database.fetch(
+            f"""SELECT p.id, p.kind, p.name, p.key, p.nickname, t.size
+                FROM ({sql}) AS t CROSS JOIN speakers p WHERE p.id = t.speaker""",
+            *arguments,
+        )
+        return (await asyncio.to_thread(_busiest_first, rows, withheld))[:most]
+
+    async def count_speakers(self, scope: Scope) -> int:
+        """Returns how many `speakers` lists."""
+        if self._pending.has_erasures_for(scope.server):
+            return len(await self.speakers(scope))
+        wanted = await self._speaker_counts_in(scope)
+        select = f"SELECT COUNT(DISTINCT t.speaker) FROM {_SPEAKER_COUNTS} {wanted.sql}"
+        [(found,)] = await self._database.fetch(select, *wanted.arguments)
+        return int(found)
 
     async def messages(
         self, server: int, message_keys: Sequence[int], *, only_ids: Collection[int] | None = None
@@ -145,6 +158,11 @@ class Directory:
         select = "SELECT COUNT(DISTINCT channel) FROM segments WHERE id IN ?"
         [(channels,)] = await self._database.fetch(select, segments)
         return int(channels)
+
+    async def _speaker_counts_in(self, scope: Scope) -> Where:
+        if scope.authors:
+            return channels_in(scope) & Where("t.speaker IN ?", await speaker_ids(self._database, scope))
+        return channels_in(scope)
 
 
 def _busiest_first(rows: Sequence[Row], withheld: Counter[int]) -> list[Speaker]:

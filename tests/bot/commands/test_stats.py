@@ -43,8 +43,10 @@ async def test_stats_of_a_channel_and_of_a_member(world):
 
 @pytest.mark.usefixtures("no_matplotlib")
 async def test_stats_say_when_they_are_of_a_sample(world, tune):
-    tune(most_counted=2)
-    await world.teach(world.alice, "one", "two", "three", "four")
+    tune(most_counted=3, stats_sample=2)
+    await world.teach(world.alice, "one", "two", "three")
+    assert "3 messages. 3 words" in await world.ask(world.bob, "!stats server")
+    await world.teach(world.alice, "four")
     assert "4 messages. In a sample of 2: 2 words" in await world.ask(world.bob, "!stats server")
 
 
@@ -85,18 +87,13 @@ async def test_a_channel_is_compared_only_with_those_that_are_heard_there(world,
         ("soggy one", "me", "carol"),
     ],
 )
-async def test_the_picture_has_the_words_and_a_name(world, figures, nick, asked, title):
+async def test_the_picture_has_the_words_and_a_name(world, drawn, nick, asked, title):
     carol = world.add_member("carol", nick=nick)
     await world.brain.block(world.guild.id, "soggy")
     await world.teach(carol, "more tea and more tea")
     [picture] = (await world.post(carol, f"!stats {asked}")).attachments
-    [figure] = figures
-    [axes] = figure.axes
-    bars = [
-        (word.get_text(), bar.get_width())
-        for word, bar in zip(axes.get_yticklabels(), axes.patches, strict=True)
-    ]
-    assert (bars, figure.texts[0].get_text()) == ([("tea", 2)], title)
+    assert drawn[:3] == [title, "tea", "2"]
+    assert len(drawn) == 4  # With the caption.
     assert (await picture.read()).startswith(b"\x89PNG")
 
 

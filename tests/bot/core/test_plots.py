@@ -1,8 +1,10 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
 
 import pytest
+from PIL import Image, ImageOps
 
 from bot.core.plots import can_plot, pareto_png, pareto_text, words_png
 from models.errors import BabbleError, BadInput, NothingLearned
@@ -47,7 +49,6 @@ def is_blocked(text):
     return "soggy" in text.split()
 
 
-@pytest.mark.filterwarnings("error:Glyph")
 @pytest.mark.parametrize(
     ("name", "title"),
     [
@@ -60,11 +61,24 @@ def is_blocked(text):
         ("soggy🔥one", "spare"),
     ],
 )
-def test_the_bars_show_only_what_can_be_drawn_and_said(figures, name, title):
+def test_the_bars_show_only_what_can_be_drawn_and_said(drawn, name, title):
     counts = [("tea", 2), ("寿司", 9), ("soggy", 8), ("x" * 99, 7), ("$x^$", 3)]
     assert words_png(counts, [name, "spare"], is_blocked).startswith(b"\x89PNG\r\n")
-    assert figures[0].get_suptitle() == title
-    assert [label.get_text() for label in figures[0].axes[0].get_yticklabels()] == ["$x^$", "tea"]
+    assert drawn[:-1] == [title, "$x^$", "3", "tea", "2"]
+
+
+def test_bars_are_as_long_as_their_counts_and_the_widest_text_stays_in_the_picture():
+    png = words_png([("W" * 20, 3_000_000), ("tea", 1_000_000)], ["W" * 99], is_blocked)
+    picture = Image.open(BytesIO(png))
+    rows = (picture.crop((0, y, picture.width, y + 1)).tobytes() for y in range(picture.height))
+    short, long = sorted({row.count(bytes.fromhex("4752c4")) for row in rows} - {0})
+    assert long / short == pytest.approx(3, rel=0.03)
+    left, top, right, bottom = ImageOps.invert(picture).getbbox()
+    assert 0 < left < right < picture.width and 0 < top < bottom < picture.height
+
+
+def test_a_word_that_leaves_its_bar_no_room_is_still_drawn():
+    assert words_png([("ᙱ" * 20, 2)], ["name"], is_blocked)
 
 
 def test_there_are_no_bars_without_a_word_to_draw():
@@ -95,6 +109,9 @@ def test_without_matplotlib_the_error_names_the_extra(monkeypatch):
         pareto_png(COUNTS, "title")
 
 
-def test_matplotlib_is_not_imported_until_a_picture_is_drawn():
-    code = "import sys, bot.core.plots; bot.core.plots.can_plot(); print('matplotlib' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+def test_the_bots_picture_is_drawn_without_importing_matplotlib():
+    code = """import sys, bot.core.plots as plots
+print(plots.can_plot(), 'PIL' in sys.modules)
+print(bool(plots.words_png([('tea', 2)], ['name'], lambda _: False)), 'matplotlib' in sys.modules)"""
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert printed.splitlines() == ["True False", "True False"]

@@ -83,14 +83,17 @@ async def test_no_text_makes_a_request_long_or_holds_the_event_loop(rng, shape):
 @pytest.fixture
 def loaded(tune):
     """The messages that are read by their ids or at random."""
-    messages, read = [], internal("load_messages")
+    messages = []
 
-    async def spy(self, *arguments):
-        found = await read(self, *arguments)
-        messages.extend(found)
-        return found
+    def spy_on(read):
+        async def spy(self, *arguments):
+            found = await read(self, *arguments)
+            messages.extend(found)
+            return found
 
-    tune(load_messages=spy)
+        return spy
+
+    tune(**{name: spy_on(internal(name)) for name in ("load_messages", "load_texts")})
     return messages
 
 
