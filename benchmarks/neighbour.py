@@ -9,17 +9,17 @@ import argparse
 import asyncio
 import gc
 import gzip
+import re
 import tempfile
 import time
 from collections import Counter, defaultdict
 from itertools import count, cycle, islice
-from math import isnan
+from math import ceil
 from pathlib import Path
 from random import Random
 
 from benchmarks.logs import markdown_table, read_log
-from benchmarks.speed.timing import percentile
-from benchmarks.whole_bot import after, resident_megabytes
+from benchmarks.whole_bot import after
 from models import Brain, Message, Origin
 from tests.loopback import BotProcess, Loopback
 
@@ -159,6 +159,17 @@ class Hostile:
         return [sent.content for sent in self.discord.posts if sent.message.channel is self.channels[name]]
 
 
+def peak_megabytes(bot):
+    """The most memory that the process has had resident. None but on Linux."""
+    status = Path(f"/proc/{bot.process.pid}/status")
+    return int(re.search(r"VmHWM:.(.*) kB", status.read_text())[1]) / 1024 if status.exists() else None
+
+
+def percentile(times, percent):
+    """By nearest rank, which also serves for a bot so slow that it gave a single answer."""
+    return sorted(times)[ceil(len(times) * percent / 100) - 1]
+
+
 def summary(times):
     return f"p50 {percentile(times, 50):,.0f} ms, p99 {percentile(times, 99):,.0f} ms, of {len(times):,}"
 
@@ -176,7 +187,7 @@ def report(idle, busy, waits, megabytes):
     missed = sum(wait > INTERACTION_SECONDS for wait in waits)
     result = f"{missed} of {len(waits):,}; the slowest took {max(waits) * 1000:,.0f} ms"
     rows.append(["interactions not acknowledged in 3 s", "", result, verdict(not missed)])
-    if not isnan(megabytes):
+    if megabytes:
         rows.append(["peak memory", "", f"{megabytes:.0f} MB", verdict(megabytes < TARGET_MEGABYTES)])
     return markdown_table(rows)
 
@@ -206,7 +217,7 @@ async def measure(options, folder):
             interactions = discord.interactions.values()
             await bot.until(lambda: all(each.answered_at for each in interactions), timeout=PATIENCE_SECONDS)
             waits = [each.answered_at - each.sent_at for each in interactions]
-            print(report(idle, busy, waits, resident_megabytes(bot, peak=True)), end="\n\n")
+            print(report(idle, busy, waits, peak_megabytes(bot)), end="\n\n")
             rows = [["the hostile server's requests", "sent", "answered", "refused as too many"]]
             for name, asked in hostile.asked.items():
                 answers = hostile.answers(name)

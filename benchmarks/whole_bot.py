@@ -13,7 +13,6 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from itertools import cycle, islice, pairwise
-from math import nan
 from pathlib import Path
 
 from benchmarks.logs import markdown_table, read_log
@@ -80,16 +79,11 @@ def spread(times):
     return f"p50 {statistics.median(times):.1f} ms, p99 {p99(times):.1f} ms, of {len(times):,}"
 
 
-def resident_megabytes(bot, *, peak=False):
-    """Returns the memory that the process has resident, or the most that it has had. It needs Linux."""
-    status = Path(f"/proc/{bot.process.pid}/status")
-    if not status.exists():
-        return nan
-    return int(re.search(rf"{'VmHWM' if peak else 'VmRSS'}:.(.*) kB", status.read_text())[1]) * 1024 / 1e6
-
-
 def megabytes(bot):
-    return f"{resident_megabytes(bot):.0f}"
+    status = Path(f"/proc/{bot.process.pid}/status")
+    return (
+        f"{int(re.search(r'VmRSS:.(.*) kB', status.read_text())[1]) / 1024:.0f}" if status.exists() else "?"
+    )
 
 
 async def memory_over(bot, brain, scope, size, is_over):

@@ -7,9 +7,10 @@ import time
 from contextlib import asynccontextmanager
 from importlib.util import find_spec
 
+from benchmarks.neighbour import peak_megabytes
 from benchmarks.speed.job import AUTHORS, CHANNEL, PHRASES, SERVER, WORDS, Job, member_id
-from benchmarks.speed.timing import Feature, Figures, WrongAnswer, require, time_each
-from benchmarks.whole_bot import learnable, resident_megabytes
+from benchmarks.speed.timing import SKIPPED, Feature, Figure, Figures, WrongAnswer, require, time_each
+from benchmarks.whole_bot import learnable
 from models import Brain, Scope
 from tests.loopback import BotProcess, Loopback
 from tests.loopback.state import User
@@ -223,6 +224,11 @@ UPKEEP = [  # Erasures come last.
 ]
 
 
+def peak_memory(bot: BotProcess) -> Figure:
+    mebibytes = peak_megabytes(bot)
+    return mebibytes * 2**20 / 1e6 if mebibytes else SKIPPED
+
+
 async def measure(job: Job) -> Figures:
     """Times the features on a copy of what Python has learned."""
     shutil.copy(job.store, job.folder / DB)
@@ -231,7 +237,7 @@ async def measure(job: Job) -> Figures:
         gc.freeze()  # Or the stand-in's own pauses would count against the bot.
         async with admin.with_bot():
             figures = await time_each(job, SPEECH, admin.attempt)
-            figures["peak memory, speaking, MB"] = resident_megabytes(admin.bot, peak=True)
+            figures["peak memory, speaking, MB"] = peak_memory(admin.bot)
             await admin.warm_up_stats()
             figures |= await time_each(job, UPKEEP, admin.attempt)
-            return figures | {"peak memory, after everything, MB": resident_megabytes(admin.bot, peak=True)}
+            return figures | {"peak memory, after everything, MB": peak_memory(admin.bot)}
