@@ -19,7 +19,7 @@ DB = "discord.db"
 PATIENCE_SECONDS = 120
 GAMES = 5
 
-BABBLE = r"^(?!I don't know).*\[Again\]"
+BABBLE = r"^(?!I don't know [^\n]* here yet, but:).*\[Again\]"
 IMITATION = r"^Imitating .*\[Again\]"
 SOURCES = "^That came from"
 QUESTION = r"[Ee]rases? [1-9].*\[Confirm\]"
