@@ -46,15 +46,18 @@ def ngrams_of(text: str, text_hash: int, codes: Codes) -> list[int]:
     """Makes a message's keys: one for each sentence's start, each word, and each of the other stems."""
     ngrams: list[int] = []
     other_stems: set[int] = set()
-    edge = codes[EDGE]
+    slot = text_hash % _SLOTS
     for stretch in stretches(text):
-        parts = [edge, *map(codes.__getitem__, stretch.split()), edge, edge]
-        triples = enumerate(zip(parts, parts[1:], parts[2:], strict=False), text_hash + len(ngrams))
-        ngrams += [
-            first[0] | second[1] | third[2] | slot % _SLOTS for slot, (first, second, third) in triples
-        ]
-        if not stretch.isascii() or "<" in stretch:  # No other text has an emoji or a particle.
-            other_stems.update(*(part[3] for part in parts))
+        # The parts of the last word as a first word, and of the last two as a pair. An edge's are 0.
+        last, pair = 0, None
+        for word in (*stretch.split(), EDGE, EDGE):
+            as_first, as_second, as_third, others = codes[word]
+            if pair is not None:
+                ngrams.append(pair + (as_third + slot))  # No two have a bit in common.
+                slot = (slot + 1) % _SLOTS
+            last, pair = as_first, last + as_second
+            if others:
+                other_stems.update(others)
     if other_stems:
         # The hash spreads such keys over their stem's range, as the next words do for the others.
         rest = text_hash * _SLOTS % _STEM_WIDTH | (text_hash + _SLOTS - 1) % _SLOTS

@@ -7,9 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from models.brain import Brain
 from models.importing.authors import AuthorSkip, Selection, author_of
-from models.importing.files.source import Source
 from models.importing.fingerprints import DatedMessage, Fingerprints
-from models.importing.reading import read_messages
 from models.message import DEFAULT_CHANNEL, LOCAL, Message, Origin
 from models.storage.schema.keys import name_key
 
@@ -118,11 +116,14 @@ class PlacementTotals:
 
 
 def placed_messages(
-    source: Source, destination: Destination, totals: PlacementTotals, selection: Selection | None = None
+    messages: Generator[Message, None, None],
+    destination: Destination,
+    totals: PlacementTotals,
+    selection: Selection | None = None,
 ) -> Generator[Message, None, None]:
     """Yields the messages that `selection` takes, each in its place and with its key. Adds to `totals`."""
     fingerprints = Fingerprints(channel_is_given=bool(destination.channel))
-    with closing(read_messages(source)) as messages:
+    with closing(messages):
         for message in messages:
             reason = selection and selection.reason_to_skip(author_of(message))
             destination.place(message)

@@ -1,6 +1,7 @@
 """Imports one file: checks all of it, stores its messages, and reports what became of them."""
 
 import asyncio
+import sys
 from collections import Counter
 from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Generator, Iterable
 from contextlib import AbstractAsyncContextManager, aclosing, closing, nullcontext
@@ -21,6 +22,10 @@ from models.storage.learning.files import size_of
 
 Progress = Callable[[int, int], None]  # Messages done, and messages in all.
 Messages = Generator[Message, None, None]
+
+# A file whose messages take up to this much memory is read only once. An upload is always read twice.
+KEPT_BYTES = 16 * MEGABYTE
+_MESSAGE_BYTES = 400  # Besides its text.
 
 _NO_HINTS = Hints()
 
@@ -85,6 +90,7 @@ class FileImport:
         self._turn = rules.turn if rules else nullcontext
         self._asked_at = now()
         self._authors = AuthorCounts(destination.only)
+        self._kept: list[Message] | None = None  # All that `check` read, if that was little.
         self._notes: list[str] = []
         self._room_bytes = self._known_bytes = 0
         self._too_large = ""  # What to say if the file does not fit.
@@ -102,7 +108,7 @@ class FileImport:
         if not used:
             return
         # Only the start is looked up, which is what is known of a log that has grown.
-        messages = placed_messages(self._source, self._destination, PlacementTotals())
+        messages = placed_messages(read_messages(self._source), self._destination, PlacementTotals())
         async with aclosing(self._batches(messages)) as batches:
             async for batch in batches:
                 if not (known := await brain.uploads.known(server, batch)):
@@ -132,7 +138,7 @@ class FileImport:
         unwilling = await self._unwilling_members(brain) if destination.voice or self._rules else NO_MEMBERS
         reported = await asyncio.to_thread(self._authors.select, source.name, unwilling)
         taken = reported if destination.voice else Selection(reported.only)
-        messages = placed_messages(source, destination, totals, taken)
+        messages = placed_messages(self._read_again(), destination, totals, taken)
         if self._rules:
             outcomes = await self._store_in_turns(brain, messages)
         else:
@@ -154,8 +160,19 @@ class FileImport:
 
     def _wanted_messages(self) -> Messages:
         """Counts every message by its author, and yields those that will be taken, as far as is known yet."""
+        kept, room = [], 0 if self._destination.upload_id else KEPT_BYTES
         with closing(read_messages(self._source)) as messages:
-            yield from filter(self._authors.add, messages)
+            for message in messages:
+                if room > 0:
+                    kept.append(message)
+                    room -= _MESSAGE_BYTES + sys.getsizeof(message.text)
+                if self._authors.add(message):
+                    yield message
+        self._kept = kept if room > 0 else None
+
+    def _read_again(self) -> Messages:
+        kept, self._kept = self._kept, None  # Placing a message changes it.
+        yield from read_messages(self._source) if kept is None else kept
 
     async def _find_wanted_author(self) -> None:
         """Finds `destination.only` among the authors, and makes a voice of them if no channel is given."""

@@ -59,7 +59,7 @@ def clean(text: str, *, keep_quotes: bool = False) -> str:
     someone else's words, and are left out unless `keep_quotes`.
     """
     if not _NEEDS_CARE.search(text):
-        text = " ".join(text.split())
+        text = " ".join(text.split()) if "  " in text else text.strip()
         if not (text.startswith(("#", "*", "-")) or has_link_mention_or_secret(text)):
             return text
     text = _settled(text, lambda rough: _tidy(rough, keep_quotes))

@@ -23,7 +23,8 @@ _PRIVATE_KEY = lazy_re(rf"[-—]{{1,5}} ?BEGIN {_KEY_TITLE}.*?(?:END {_KEY_TITLE
 # A game's or a product's key, which can be shorter than any other.
 _PRODUCT_KEY = lazy_re(r"(?<![A-Za-z0-9-])[A-Z0-9]{5}(?:-[A-Z0-9]{5}){2,4}(?![A-Za-z0-9-])")
 _KEY_RUN = lazy_re(r"[\w+/=-]++(?:[.:][\w+/=-]++)*+", re.ASCII)
-# Every message is checked for a long run, and bytes do that several times quicker than a pattern.
+# Every message is checked for digits and a long run, and bytes do that several times quicker than a pattern.
+_DIGITS = string.digits.encode()
 _KEY_CHARS = (string.ascii_letters + string.digits + "_+/=-.:").encode()
 _KEY_CHARS_AS_X = bytes.maketrans(_KEY_CHARS, b"x" * len(_KEY_CHARS))
 _LONG_RUN = b"x" * LEAST_KEY_CHARS
@@ -64,8 +65,10 @@ def secret_spans(text: str) -> list[tuple[int, int]]:
     spans = [block.span() for block in _PRIVATE_KEY.finditer(text)] if "PRIVATE KEY" in text else []
     if text.count("-") > 1:
         spans += [key.span() for key in _PRODUCT_KEY.finditer(text) if _mixes_letters_and_digits(key[0])]
-    has_numbers = _NUMBER_HINT.search(text) is not None
-    has_long_run = _LONG_RUN in text.encode("ascii", "replace").translate(_KEY_CHARS_AS_X)
+    in_ascii = text.encode("ascii", "replace")
+    may_have_digits = not text.isascii() or in_ascii.translate(None, _DIGITS) != in_ascii
+    has_numbers = may_have_digits and _NUMBER_HINT.search(text) is not None
+    has_long_run = in_ascii.translate(_KEY_CHARS_AS_X).find(_LONG_RUN) >= 0
     if not (has_numbers or has_long_run):
         return spans
 

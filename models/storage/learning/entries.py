@@ -53,7 +53,7 @@ class Entry:
     @property
     def identity(self) -> tuple[int, int, int]:
         """Its server, key and voice or 0. A Discord message is stored once in channels, and once a voice."""
-        is_in_a_voice = self.kind is Kind.VOICE and self.key > 0
+        is_in_a_voice = self.key > 0 and self.kind is Kind.VOICE
         return self.message.server, self.key, self.speaker if is_in_a_voice else 0
 
     @property
@@ -105,18 +105,12 @@ def prepare(messages: Sequence[Message], codes: Codes, positions: Iterable[int] 
 
     `positions` are their places in a log. Without those, each message is a log of its own.
     """
-    name_key, speaker_key = cache(keys.name_key), cache(keys.named_speaker_key)
+    name_key, speaker_of = cache(keys.name_key), cache(_speaker_of)
 
     def entry(message: Message, position: int) -> Entry:
         text, outcome = _text_of(message)
         text_hash = text_hash_of(text)
-        kind = _kind_of(message)
-        if kind is None:
-            speaker = keys.NOBODY
-        elif kind is Kind.MEMBER:
-            speaker = message.author_id or keys.NOBODY
-        else:
-            speaker = speaker_key(kind, message.author)
+        kind, speaker = speaker_of(message.author, message.author_id, message.voice, message.upload_id)
         channel = message.channel_id or name_key(message.channel or DEFAULT_CHANNEL)
         said_at = message.said_at or (time_of(message.id) if message.id else None)
         needs_position = said_at is None and message.origin is not Origin.PROSE
@@ -139,14 +133,15 @@ def prepare(messages: Sequence[Message], codes: Codes, positions: Iterable[int] 
 
 
 def _text_of(message: Message) -> tuple[str, Outcome]:
-    if len(message.text) > MAX_MESSAGE_CHARS:
+    typed, origin = message.text, message.origin
+    if len(typed) > MAX_MESSAGE_CHARS:
         return "", Outcome.TOO_LONG
-    if message.origin is Origin.GIF:
-        return (GAP, Outcome.LEARNED) if is_gif(message.text) else ("", Outcome.EMPTY)
-    text = clean(message.text, keep_quotes=message.origin is Origin.PROSE)
+    if origin is Origin.GIF:
+        return (GAP, Outcome.LEARNED) if is_gif(typed) else ("", Outcome.EMPTY)
+    text = clean(typed, keep_quotes=origin is Origin.PROSE)
     if not text:
         return "", Outcome.EMPTY
-    if _is_a_command(text, message.origin) or _is_a_command(message.text, message.origin):
+    if _is_a_command(text, origin) or (typed != text and _is_a_command(typed, origin)):
         return "", Outcome.COMMAND
     return text, Outcome.LEARNED
 
@@ -162,9 +157,14 @@ def _is_a_command(text: str, origin: Origin) -> bool:
     return "!" in first or not is_a_sentence
 
 
-def _kind_of(message: Message) -> Kind | None:
-    if message.voice and message.author:
-        return Kind.VOICE
-    if message.upload_id:
-        return None  # Anyone can type any id or name into a file.
-    return Kind.MEMBER if message.author_id else Kind.NAME if message.author else None
+def _speaker_of(
+    author: str | None, author_id: int | None, is_voice: bool, upload: int | None
+) -> tuple[Kind | None, int]:
+    """Returns the kind and the key of the speaker who is credited with a message."""
+    if is_voice and author:
+        return Kind.VOICE, keys.named_speaker_key(Kind.VOICE, author)
+    if author_id and not upload:  # Anyone can type any id or name into a file.
+        return Kind.MEMBER, author_id
+    if author and not upload:
+        return Kind.NAME, keys.named_speaker_key(Kind.NAME, author)
+    return None, keys.NOBODY

@@ -66,10 +66,10 @@ def _message_row(id: int, segment: int, speaker: int, entry: Entry) -> Row:
     message = entry.message
     thread = None if entry.channel == keys.VOICES else message.thread_id
     return (
-        *(id, segment, speaker, entry.text_hash, entry.key, message.origin.value, int(message.moved)),
-        *(message.author_id, thread, message.upload_id, entry.said_at, message.edited_at, entry.text),
-        *(entry.link, message.reply_to, entry.position, message.home_id, message.home_parent_id),
-    )
+        id, segment, speaker, entry.text_hash, entry.key, str(message.origin), int(message.moved),
+        message.author_id, thread, message.upload_id, entry.said_at, message.edited_at, entry.text,
+        entry.link, message.reply_to, entry.position, message.home_id, message.home_parent_id,
+    )  # fmt: skip
 
 
 async def _channel_ids(tx: Transaction, entries: Sequence[Entry]) -> dict[Identity, int]:

@@ -50,7 +50,7 @@ def attached(content, name="file", **limits):
 
 def ready_to_learn(source, **destination):
     """A file's messages, with their places and fingerprints."""
-    return list(placed_messages(source, Destination(**destination), PlacementTotals()))
+    return list(placed_messages(read_messages(source), Destination(**destination), PlacementTotals()))
 
 
 def sentences_in(paragraph, language=None):
