@@ -58,6 +58,7 @@ NAMES = {
         "query_steps": "QUERY_STEPS",
         "draw": "Walker.draw",
     },
+    "models.importing.pipeline": {"kept_file_bytes": "KEPT_BYTES"},
     "models.importing.reading": {"upload_batch": "BATCH_MESSAGES"},
     "models.speech.babbler": {"most_steps": "MOST_STEPS"},
     "models.speech.memory": {"remembered_scopes": "SCOPES"},

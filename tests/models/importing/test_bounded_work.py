@@ -86,7 +86,8 @@ async def test_reading_pauses_and_stops_between_blocks_though_no_message_comes(k
     assert not thread.is_alive()
 
 
-async def test_cancelling_an_import_ends_its_reading_in_the_midst_of_a_batch(tmp_path, monkeypatch):
+async def test_cancelling_an_import_ends_its_reading_in_the_midst_of_a_batch(tmp_path, monkeypatch, tune):
+    tune(kept_file_bytes=0)
     (tmp_path / "file").write_text("word\n" * 3)
     file = FileImport(tmp_path / "file", Destination())
     await file.check()

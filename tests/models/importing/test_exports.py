@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from models.importing import Skip, find_files
+from models import Brain, Scope
+from models.importing import Destination, Skip, find_files, learn_file
 from models.message import LOCAL
 from models.text.cleaning import clean
 from models.text.words import GAP
@@ -34,6 +35,19 @@ def described(message):
 @pytest.mark.parametrize("name", SOUND)
 def test_each_sample_gives_its_messages(read, samples, name):
     assert [described(message) for message in read(samples / name)] == EXPECTED[name]
+
+
+@pytest.mark.parametrize("name", SOUND)
+async def test_a_file_too_large_to_keep_in_memory_is_learned_just_the_same(samples, name, tune):
+    async def learned():
+        async with Brain.open() as brain:
+            report = await learn_file(brain, samples / name, Destination())
+            scopes = [Scope(server, voices=True) for server in await brain.directory.servers()]
+            return str(report), [message for scope in scopes async for message in brain.export(scope)]
+
+    kept = await learned()
+    tune(kept_file_bytes=500)
+    assert await learned() == kept
 
 
 @pytest.mark.parametrize("name", [name for name in SOUND if not name.endswith(".zip")])
