@@ -11,7 +11,7 @@ from bot.core.client import Client
 from bot.core.context import is_from_a_person
 from bot.core.members import is_ignored, was_ignored
 from bot.learning.nicknames import nicknames_at
-from bot.settings import FORMER_PREFIXES, GIFS, ServerSettings
+from bot.settings import FORMER_PREFIXES, GIFS, IGNORED, ServerSettings
 from bot.speaking.addressing import is_addressed
 from models import Message, Origin, time_of
 from models.parsing.phrasings import asks_for_a_voice, meant_after_prefix
@@ -53,6 +53,8 @@ async def current_version(bot: Client, message: discord.Message) -> Message | No
 
 def _is_ignored(message: discord.Message, settings: ServerSettings) -> bool:
     """Whether its author is ignored now, or was when they wrote or last edited it."""
+    if message.author.id not in IGNORED.stored(settings):
+        return False
     times = filter(None, (message.created_at, message.edited_at))
     return is_ignored(settings, message.author) or any(
         was_ignored(settings, message.author, milliseconds(time)) for time in times

@@ -24,7 +24,7 @@ def is_addressed(message: discord.Message, other_names: Sequence[str] = ()) -> b
     # `mentioned_in` takes @everyone for a mention, and misses the role.
     return server is not None and (
         server.me in message.mentions
-        or server.self_role in message.role_mentions
+        or any(role == server.self_role for role in message.role_mentions)
         or (target is not None and target.author == server.me)
         or _without_name(message.content, server.me, other_names) != message.content
     )
@@ -48,7 +48,9 @@ def replied_to(message: discord.Message) -> discord.Message | None:
 
 
 def _without_name(text: str, me: discord.Member, other_names: Sequence[str] = ()) -> str:
-    opening, closing, middle = _name_patterns(me.name, me.display_name, *other_names)
+    anywhere, opening, closing, middle = _name_patterns(me.name, me.display_name, *other_names)
+    if not anywhere.search(text):
+        return text
     if found := opening.match(text):
         return text[found.end() :] or found["greeting"] or ""
     if found := closing.search(text, max(len(text) - ENDING_CHARS, 0)):
@@ -58,9 +60,14 @@ def _without_name(text: str, me: discord.Member, other_names: Sequence[str] = ()
 
 @lru_cache(NAMES_KEPT)
 def _name_patterns(*names: str) -> tuple[re.Pattern[str], ...]:
-    """Returns patterns for a name at a text's start, end and middle. None matches "babblebot's" or a link."""
-    name = f"[*@]{{0,3}}(?:{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})"
+    """Returns patterns for a name anywhere, and for a call by it at a text's start, end and middle.
+
+    Neither "babblebot's" nor a link is a call.
+    """
+    any_name = "|".join(map(re.escape, sorted(set(names), key=len, reverse=True)))
+    name = f"[*@]{{0,3}}(?:{any_name})"
     return (
+        re.compile(any_name, re.IGNORECASE),
         re.compile(
             rf"(?P<greeting>{_GREETING})?{name}[,:!?.*]{{0,9}}(?:\s|(?<=[,:])(?!/)|\Z)", re.IGNORECASE
         ),
