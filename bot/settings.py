@@ -50,6 +50,7 @@ class Settings:
         self._cache: dict[int, ServerSettings] = {}
         # By server. It stops a slow read from replacing the result of a later one.
         self._loading: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._changing: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def of(self, server: int) -> ServerSettings:
         """Returns a server's settings. Raises StorageError if they are not cached and cannot be read."""
@@ -59,10 +60,17 @@ class Settings:
                     self._cache[server] = await self._load(server)
         return self._cache[server]
 
+    async def settled(self, server: int) -> ServerSettings:
+        """As `of`, but first waits for any change that is on its way to the database."""
+        async with self._changing[server]:
+            return await self.of(server)
+
     async def change(self, server: int, *changes: Change) -> None:
         """Stores the changes, all or none. It is the only way to write a setting. Raises StorageError."""
-        await self._brain.settings.change(server, {(target, name): value for target, name, value in changes})
-        await self.reload(server)
+        values = {(target, name): value for target, name, value in changes}
+        async with self._changing[server]:
+            await self._brain.settings.change(server, values)
+            await self.reload(server)
 
     async def reload(self, server: int) -> None:
         """Reads a server's settings afresh, as is needed once it has been erased. Raises StorageError."""

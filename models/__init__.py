@@ -26,6 +26,7 @@ from models.storage.bot_data.posts import Post
 from models.storage.bot_data.scores import Score, Vote
 from models.storage.bot_data.settings import FILTER_SLURS, IGNORED, NO_IMITATION, is_ignored_at
 from models.storage.engine.database import Damaged
+from models.storage.learning.entries import Entry
 from models.storage.reading.history import Expected, StoredText
 from models.storage.schema.upgrading import FORMAT
 from models.tracing import Part, trace
@@ -63,6 +64,7 @@ __all__ = [
     "BadInput",
     "Brain",
     "Damaged",
+    "Entry",
     "Erasure",
     "Expected",
     "Found",

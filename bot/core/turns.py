@@ -23,10 +23,11 @@ LONGEST_REST_SECONDS = 0.25  # More makes up for longer steps, but also for wait
 # How long a server counts as active after a request. More covers slower conversations, and slows
 # a busy server for longer.
 ACTIVE_SECONDS = 5
+BABBLE_SECONDS = 0.004  # About what one takes. More suits slower answers, and slows a backfill.
 
 
 class Demand:
-    """Tells whether any server but a given one has asked for something lately."""
+    """Tells background work which servers have asked for something lately."""
 
     def __init__(self) -> None:
         # Of any two servers one is not the given one, so the last two to ask are enough.
@@ -40,6 +41,11 @@ class Demand:
         """Returns whether another server has asked within ACTIVE_SECONDS."""
         since = time.perf_counter() - ACTIVE_SECONDS
         return any(other != server and asked_at > since for other, asked_at in self._asked_at.items())
+
+    async def give_way(self) -> None:
+        """Rests if any server has just asked for something, to leave the process free to answer it."""
+        until = max(self._asked_at.values(), default=0) + REST * BABBLE_SECONDS
+        await asyncio.sleep(until - time.perf_counter())
 
 
 demand = Demand()  # One for the process, as that is what servers share.
@@ -78,6 +84,10 @@ class Turns:
             self._jobs[server] -= 1
             if not self._jobs[server]:
                 del self._jobs[server], self._queues[server]
+
+    def is_alone(self, server: int) -> bool:
+        """Whether the job that has a server's turn is the only one, and no other server is active."""
+        return self._jobs.total() == 1 and not demand.from_others(server)
 
     @asynccontextmanager
     async def step(self, server: int) -> AsyncIterator[None]:

@@ -2,5 +2,5 @@
 
 A `backfill` learns the past when an admin asks. `catch_up` fetches what the bot missed while it was away.
 The `recheck` slowly compares all that is stored with Discord. Each goes back through a channel with a
-`walk`, which hands one page at a time to `pages`.
+`walk`, and has `pages` read, prepare and store what it finds. A backfill reads on while it stores.
 """

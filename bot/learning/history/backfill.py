@@ -2,18 +2,21 @@
 
 import asyncio
 import heapq
+import math
 import time
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import aclosing
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import discord
 
+from bot.core.background import read_ahead
 from bot.core.channels import ChannelOrThread, Readable
 from bot.core.client import Client
 from bot.core.errors import SEND_FAILURES, is_refusal, log_failure
 from bot.core.posting import shielded
-from bot.core.turns import Turns
+from bot.core.turns import Turns, demand
 from bot.core.wording import counted, fit
 from bot.jobs import BACKFILL
 from bot.learning.history import pages
@@ -22,6 +25,8 @@ from bot.speaking.audience import visible_in
 from models import Outcome, time_of
 
 DEFAULT_MESSAGES = 10_000  # More gives better babble, and takes a request for each hundred.
+PAGES_AHEAD = 5  # Waiting to share a commit. More is faster, takes memory and slows answers.
+CHARS_AHEAD = 200_000  # The same limit, for long messages.
 PAGES_BETWEEN_SAVES = 5  # Fewer means more writes, and less to read again after a crash.
 SECONDS_BETWEEN_REPORTS = 5  # Less keeps the status fresher, and uses more requests.
 MOST_REFUSALS_NAMED = 10  # More names more channels, in a longer post.
@@ -68,7 +73,7 @@ class Backfill:
         return [int(mention.strip("<#>")) for mention in mentions]
 
     def count(self, read: int, learned: int, known: int) -> None:
-        """Adds a page of the channel under way."""
+        """Adds pages of the channel under way."""
         self.read_here += read
         self.read += read
         self.learned += learned
@@ -108,8 +113,28 @@ class Backfill:
         return fit(text)
 
 
+class Reading(NamedTuple):
+    """What came of asking for the page at the first cursor."""
+
+    prepared: pages.Prepared | None  # None if it may not be read.
+    missing_permission: str | None
+
+    def move(self, cursors: list[list[int]]) -> None:
+        """Moves the first cursor past the page, or drops it if nothing more can be read there."""
+        page = self.prepared and self.prepared.page
+        if page and page.start:
+            heapq.heapreplace(cursors, [-page.start, page.channel.id, page.start])
+        else:
+            heapq.heappop(cursors)
+
+
+def _fills_a_commit(readings: list[Reading]) -> bool:
+    texts = (entry.text for one in readings if one.prepared for entry in one.prepared.fresh)
+    return len(readings) >= PAGES_AHEAD or sum(map(len, texts)) >= CHARS_AHEAD
+
+
 class Backfiller:
-    """Carries out a job. Each request for history waits for one of `turns`.
+    """Carries out a job. Each request for history is made in one of `turns`.
 
     `here` is where the job was asked for, which a job that is resumed no longer has.
     """
@@ -121,7 +146,8 @@ class Backfiller:
         self._here = here
         self._status = StatusMessage(bot, job.status_channel, job.status_message)
         self._threads: dict[int, Readable] = {}  # discord.py keeps no archived ones.
-        self._steps = 0
+        self._unsaved_steps = 0
+        self._has_failed = False  # Whether the last turn at reading pages did.
         self._reported_at = time.monotonic()
 
     async def announce(self, answer: Answer, interaction: discord.Interaction | None) -> None:
@@ -131,25 +157,20 @@ class Backfiller:
         self._status = StatusMessage(self._bot, self.job.status_channel, post.id, interaction)
 
     async def step(self) -> None:
-        """Reads one page, or lists one channel's threads. After a failure it can be taken again."""
+        """Learns one turn's pages, or lists one channel's threads. After a failure it can be taken again."""
         job, guild = self.job, self._bot.available_guild(self.job.server)
         if guild is None:
             raise ConnectionError(0, "the server is unavailable")
         if job.cursors:
             async with self._turns.turn(job.server):
-                await self._read_page(guild)
+                await self._learn_pages(guild)
         else:
             await self._open_channel(guild)
-        if not job.cursors or job.read_here == job.most:
-            job.channels, job.cursors, job.read_here = job.channels[1:], [], 0
-            self._threads.clear()
-        self._steps += 1
+            await self._note_progress(steps=1)
 
-    async def save_and_report_if_due(self) -> None:
-        """Saves the progress every few pages, and updates the status every few seconds."""
-        if self._steps % PAGES_BETWEEN_SAVES == 0:
-            await self.save()
-        if time.monotonic() - self._reported_at >= SECONDS_BETWEEN_REPORTS:
+    async def report_if_due(self) -> None:
+        """Updates the status every few seconds."""
+        if self._is_report_due():
             await self.report("under way")
 
     async def save(self) -> None:
@@ -164,6 +185,20 @@ class Backfiller:
         """Updates the status message. `state` is a phrase such as "under way"."""
         await self._status.show(await self._summary(state))
         self._reported_at = time.monotonic()
+
+    async def _note_progress(self, steps: int) -> None:
+        """Goes on to the next channel if this one is done, and saves the job every few pages."""
+        job = self.job
+        if not job.cursors or job.read_here == job.most:
+            job.channels, job.cursors, job.read_here = job.channels[1:], [], 0
+            self._threads.clear()
+        self._unsaved_steps += steps
+        if self._unsaved_steps >= PAGES_BETWEEN_SAVES and job.channels:
+            self._unsaved_steps = 0
+            await self.save()
+
+    def _is_report_due(self) -> bool:
+        return time.monotonic() - self._reported_at >= SECONDS_BETWEEN_REPORTS
 
     async def _summary(self, state: str) -> str:
         job, guild = self.job, self._bot.get_guild(self.job.server)
@@ -196,24 +231,48 @@ class Backfiller:
                         return found
                     found[thread.id] = thread
 
-    async def _read_page(self, guild: discord.Guild) -> None:
+    async def _learn_pages(self, guild: discord.Guild) -> None:
+        """Stores pages while the next ones are read. Those that have come meanwhile share a commit."""
+        is_a_retry, self._has_failed = self._has_failed, True
+        source = self._read_pages(guild, only_one=is_a_retry)
+        async with aclosing(read_ahead(source, _fills_a_commit)) as groups:
+            async for readings in groups:
+                await self._store(readings)
+        self._has_failed = False
+
+    async def _read_pages(self, guild: discord.Guild, *, only_one: bool) -> AsyncIterator[Reading]:
+        """Reads a page, and goes on for as long as nothing else needs the turn or the process."""
         job = self.job
-        _, id, before = job.cursors[0]
-        size = min(pages.PAGE_SIZE, job.most - job.read_here) if job.most else None
-        walk = Walk(self._bot, id, channel=self._threads.get(id), before=before)
-        outcomes = await walk.step(guild, _from_the_beginning, size=size, asked_at=time_of(job.asked))
-        job.note_refusal(walk.missing_permission)
-        if walk.listed is not None:
-            job.count(walk.listed, outcomes[Outcome.LEARNED], outcomes[Outcome.KNOWN])
-        if walk.before and isinstance(walk.channel, Readable):
-            self._threads[id] = walk.channel
-            heapq.heapreplace(job.cursors, [-walk.before, id, walk.before])
-        else:
-            heapq.heappop(job.cursors)
+        cursors = job.cursors.copy()  # The job's own move only once a page is stored.
+        left = job.most - job.read_here if job.most else math.inf
+        walks: dict[int, Walk] = {}
+        while cursors and left > 0:
+            _, id, before = cursors[0]
+            walk = walks.setdefault(id, Walk(self._bot, id, channel=self._threads.get(id), before=before))
+            page = await walk.read(guild, int(min(left, pages.PAGE_SIZE)))
+            if page:
+                self._threads[id] = page.channel
+                left -= len(page.messages)
+            await demand.give_way()
+            prepared = await pages.prepare(self._bot, page, learn_since=0) if page else None
+            reading = Reading(prepared, walk.missing_permission)
+            reading.move(cursors)
+            yield reading
+            await demand.give_way()
+            is_available = self._bot.available_guild(job.server) is guild
+            if only_one or self._is_report_due() or not (is_available and self._turns.is_alone(job.server)):
+                return
 
-
-async def _from_the_beginning(_channel: Readable) -> int:
-    return 0
+    async def _store(self, readings: list[Reading]) -> None:
+        job, read = self.job, [reading.prepared for reading in readings if reading.prepared]
+        outcomes = await pages.store(self._bot, read, asked_at=time_of(job.asked))
+        if read:
+            listed = sum(len(one.page.messages) for one in read)
+            job.count(listed, outcomes[Outcome.LEARNED], outcomes[Outcome.KNOWN])
+        for reading in readings:
+            job.note_refusal(reading.missing_permission)
+            reading.move(job.cursors)
+        await self._note_progress(steps=len(readings))
 
 
 class StatusMessage:

@@ -145,7 +145,7 @@ class BackfillRunner(commands.Cog):
         try:
             while job.channels:
                 await retry(partial(self._step, backfiller))
-                await retry(backfiller.save_and_report_if_due)
+                await retry(backfiller.report_if_due)
             await retry(backfiller.discard)
         except Exception:
             log.exception("A backfill in server %d failed with a bug.", job.server)

@@ -1,10 +1,11 @@
-"""One page of a channel's history: reading it, and making what is stored agree with it.
+"""Pages of a channel's history: reading them, and making what is stored agree with them.
 
 A page can come back short, empty, repeated or out of order, so being absent from one proves nothing. A stored
 message is erased only when Discord, asked for that very message, says that it does not exist.
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import discord
@@ -14,7 +15,8 @@ from bot.core.channels import ChannelOrThread, Readable, parent_id_of
 from bot.core.client import Client
 from bot.learning.corrections import erase_removed_files
 from bot.learning.messages import current_version, is_chat, learn_text, milliseconds
-from models import MAX_ID, Brain, Expected, Origin, Outcome, StoredText, time_of
+from bot.settings import ServerSettings
+from models import MAX_ID, Brain, Entry, Expected, Message, Origin, Outcome, StoredText, time_of
 
 PAGE_SIZE = 100  # The most that Discord gives in one request.
 UNKNOWN_MESSAGE = 10008
@@ -36,6 +38,17 @@ class Page:
         self.start = start
 
 
+@dataclass(slots=True)
+class Prepared:
+    """A page with what its messages teach, going by `settings`."""
+
+    page: Page
+    learn_since: int | None
+    settings: ServerSettings
+    versions: dict[int, Message]  # By id.
+    fresh: list[Entry]  # Those to learn, oldest first.
+
+
 async def read_page(channel: Readable, before: int = MAX_ID, size: int = PAGE_SIZE) -> Page:
     """Returns a page of the newest messages with ids under `before`.
 
@@ -50,39 +63,61 @@ async def read_page(channel: Readable, before: int = MAX_ID, size: int = PAGE_SI
     return Page(channel, before, size, [listed[id] for id in ids], ids[-1] if ids else 0)
 
 
-async def sync_page(
-    bot: Client, page: Page, *, learn_since: int | None, asked_at: int | None = None
-) -> Counter[Outcome]:
-    """Applies a page's deletions and edits, and learns what was said from the time `learn_since` on.
+async def prepare(bot: Client, page: Page, learn_since: int | None) -> Prepared:
+    """Works out what a page teaches, if what was said from the time `learn_since` on is to be learned."""
+    settings = await bot.settings.of(page.channel.guild.id)
+    versions, fresh = {}, []
+    for message in reversed(page.messages):
+        if version := await current_version(bot, message):
+            versions[message.id] = version
+            if learn_since is not None and time_of(message.id) >= learn_since and is_chat(version):
+                fresh.append(version)
+    return Prepared(page, learn_since, settings, versions, await bot.brain.writer.prepare(fresh))
 
-    It shortens the page if Discord may have left messages out, so read `page.start` afterwards.
+
+async def store(bot: Client, pages: Sequence[Prepared], asked_at: int | None = None) -> Counter[Outcome]:
+    """Applies the edits on some of a server's pages, and learns their messages in one commit.
+
+    A page is prepared again if a setting has changed since. Erasures and blocks are checked in the commit.
     """
-    brain, server = bot.brain, page.channel.guild.id
-    await _erase_deleted(bot, page)
-    listed = {message.id: message for message in page.messages}
+    if not pages:
+        return Counter()
+    server = pages[0].page.channel.guild.id
+    settings = await bot.settings.settled(server)
+    pages = [
+        one if one.settings is settings else await prepare(bot, one.page, one.learn_since) for one in pages
+    ]
+    await _apply_edits(bot.brain, server, pages)
+    return await bot.brain.writer.store([entry for one in reversed(pages) for entry in one.fresh], asked_at)
+
+
+async def _apply_edits(brain: Brain, server: int, prepared: Sequence[Prepared]) -> None:
+    """Replaces the stored text that differs from the pages', and erases the files taken off a message."""
+    pages = [one.page for one in prepared]
+    listed = {message.id: message for page in pages for message in page.messages}
     differing = await brain.history.differing(server, list(listed), lambda one: _text_of(listed[one.id], one))
     miscleaned = {
         one.id: one for one in differing if not one.is_copy and _version_of(listed[one.id]) == one.edited_at
     }
 
-    fresh, edited, corrected = [], [], []
-    for message in reversed(page.messages):
-        if version := await current_version(bot, message):
-            if stored := miscleaned.get(message.id):
-                origin = Origin.LEARN if stored.origin is Origin.LEARN else Origin.HEARD
-                corrected.append(replace(version, text=_text_of(message, stored), origin=origin))
-            if learn_since is not None and time_of(message.id) >= learn_since and is_chat(version):
-                fresh.append(version)
-            elif version.edited_at and not stored:
-                edited.append(version)
+    fresh = {entry.key for one in prepared for entry in one.fresh}
+
+    edited, corrected = [], []
+    for id, version in (pair for one in prepared for pair in one.versions.items()):
+        if stored := miscleaned.get(id):
+            origin = Origin.LEARN if stored.origin is Origin.LEARN else Origin.HEARD
+            corrected.append(replace(version, text=_text_of(listed[id], stored), origin=origin))
+        elif version.edited_at and id not in fresh:
+            edited.append(version)
     for one in differing:  # Old versions leave speech at once, whether or not the new ones can be stored.
         if (edited_at := _version_of(listed[one.id])) > one.edited_at:
             brain.pending.edit(server, one.id, edited_at)
-    if with_files := [message.id for message in page.messages if message.attachments]:
-        await brain.history.confirm_uploads(server, page.channel.id, parent_id_of(page.channel), with_files)
-    await erase_removed_files(brain, server, page.messages)
+    for page in pages:
+        if with_files := [message.id for message in page.messages if message.attachments]:
+            channel = page.channel
+            await brain.history.confirm_uploads(server, channel.id, parent_id_of(channel), with_files)
+    await erase_removed_files(brain, server, list(listed.values()))
     await wait_for_all([*map(brain.writer.revise, edited), *map(brain.writer.correct, corrected)])
-    return await brain.learn_many(fresh, asked_at=asked_at)
 
 
 async def stored_messages(brain: Brain, channel: ChannelOrThread, before: int, most: int) -> list[Expected]:
@@ -91,8 +126,12 @@ async def stored_messages(brain: Brain, channel: ChannelOrThread, before: int, m
     return await brain.history.expected(channel.guild.id, channel.id, parent, before=before, most=most)
 
 
-async def _erase_deleted(bot: Client, page: Page) -> None:
-    """Asks Discord about each stored message that the page should have listed, and did not."""
+async def erase_deleted(bot: Client, page: Page) -> int:
+    """Asks Discord about each stored message that the page should have listed, and did not.
+
+    It shortens the page if Discord may have left messages out, so read `page.start` afterwards.
+    Returns the id of the newest stored message under `page.before`, or 0.
+    """
     server = page.channel.guild.id
     stored = await stored_messages(bot.brain, page.channel, page.before, 2 * PAGE_SIZE)
     if len(stored) == 2 * PAGE_SIZE and stored[-1].id > page.start:
@@ -103,12 +142,13 @@ async def _erase_deleted(bot: Client, page: Page) -> None:
             continue
         if message := await _fetch(page.channel, absent.id):
             await _fill_gap(page, message)
-            return
+            break
         if absent.id == page.channel.id and await _check_starter(bot, page.channel):
             continue
         key = -absent.id if absent.is_copy else absent.id  # Negated, it stands for the copies alone.
         if not bot.brain.pending.delete(server, [key]):
             await bot.brain.delete(server, [key])
+    return stored[0].id if stored else 0
 
 
 async def _fetch(channel: Readable, id: int) -> discord.Message | None:
@@ -131,7 +171,8 @@ async def _check_starter(bot: Client, thread: Readable) -> bool:
         return parent is None
     starter = await _fetch(parent, thread.id)
     if starter:
-        await sync_page(bot, Page(parent, starter.id + 1, 1, [starter], starter.id), learn_since=None)
+        page = Page(parent, starter.id + 1, 1, [starter], starter.id)
+        await store(bot, [await prepare(bot, page, learn_since=None)])
     return starter is not None
 
 

@@ -161,7 +161,7 @@ class Rechecker:
     async def _check_page(self, guild: discord.Guild, recheck: Recheck, cursor: Cursor) -> int:
         """Returns where the channel's next page ends, or 0 if there is none that the bot may read."""
         walk = recheck.walks.setdefault(cursor.channel, Walk(self._bot, cursor.channel, cursor.parent))
-        walk.before = 1 - cursor.negated_id
+        walk.before = walk.newest_stored = 1 - cursor.negated_id
         try:
             await walk.step(guild)
         except StorageError:  # Older deletions must not wait for an edit's new text to be stored.

@@ -29,6 +29,7 @@ class Walk:
     listed: int | None = None  # How many messages the last step read. None if it got no page.
     missing_permission: str | None = None
     is_deleted: bool = False
+    newest_stored: int = MAX_ID  # Between this id and `before`, nothing is stored that could be missing.
 
     async def find(self, guild: discord.Guild) -> ChannelOrThread | None:
         """Returns the channel, or None if it is gone, is another server's or may not be read."""
@@ -43,30 +44,32 @@ class Walk:
                 return None if self.missing_permission else self.channel
         return None
 
-    async def step(
-        self,
-        guild: discord.Guild,
-        learn_since: LearnSince | None = None,
-        *,
-        size: int | None = None,
-        asked_at: int | None = None,
-    ) -> Counter[Outcome]:
+    async def step(self, guild: discord.Guild, learn_since: LearnSince | None = None) -> Counter[Outcome]:
         """Makes what is stored agree with the next page, and counts what became of the messages to learn.
 
         After a StorageError the page's deletions are pending, and `before` has moved on.
         """
+        page = await self.read(guild, pages.PAGE_SIZE)
+        if page is None:
+            return Counter()
+        since = await learn_since(page.channel) if learn_since else None
+        return await pages.store(self.bot, [await pages.prepare(self.bot, page, since)])
+
+    async def read(self, guild: discord.Guild, size: int) -> pages.Page | None:
+        """Returns the next page, once its deleted messages are erased, or None if it may not be read."""
         self.listed = None
         channel = await self.find(guild)
         if isinstance(channel, Readable):
             with self.noting_refusals():
-                page = await pages.read_page(channel, self.before, size or pages.PAGE_SIZE)
-                since = await learn_since(channel) if learn_since else None
+                page = await pages.read_page(channel, self.before, size)
                 try:
-                    return await pages.sync_page(self.bot, page, learn_since=since, asked_at=asked_at)
+                    if page.start <= self.newest_stored:
+                        self.newest_stored = await pages.erase_deleted(self.bot, page)
                 finally:
                     self.before, self.listed = page.start, len(page.messages)
+                return page
         self.before, self.listed = 0, None
-        return Counter()
+        return None
 
     @contextmanager
     def noting_refusals(self) -> Iterator[None]:

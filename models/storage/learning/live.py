@@ -1,6 +1,7 @@
 """Live learning. Messages that arrive during one commit share the next, and its wait for the disk."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from models.errors import StorageError
 from models.message import Message, Outcome
 from models.storage.engine.database import Database
 from models.storage.learning import storing
-from models.storage.learning.entries import checked, prepare
+from models.storage.learning.entries import Entry, checked, prepare
 
 GROUP_SIZE = 500  # Messages that share a commit. More is faster in all, and slower for the first.
 MAX_WAITING = 20_000  # Past this, messages are refused and left for catch-up, to bound memory.
@@ -51,6 +52,16 @@ class Writer:
         """As `revise`, and also replaces a stored message that has not been edited since."""
         return await self._write(checked(message), edit_only=True, is_correction=True)
 
+    async def prepare(self, messages: Sequence[Message]) -> list[Entry]:
+        """Makes messages ready for `store`, in a thread. It reads nothing from the database."""
+        return await asyncio.to_thread(prepare, list(map(checked, messages)), Codes())
+
+    async def store(self, entries: Sequence[Entry], asked_at: int | None = None) -> Counter[Outcome]:
+        """Stores prepared messages in one commit, past the queue. `asked_at` is as in `Brain.learn_many`."""
+        if entries and await storing.store(self._database, entries, asked_at):
+            self._on_erasure()
+        return Counter(entry.outcome for entry in entries)
+
     async def _write(self, message: Message, *, edit_only: bool, is_correction: bool = False) -> Outcome:
         if len(self._waiting) >= MAX_WAITING:
             raise StorageError("The database cannot keep up: too many messages are waiting to be stored.")
@@ -90,9 +101,8 @@ class Writer:
                         waiting.outcome.set_result(outcome)
 
     async def _commit(self, group: Sequence[Waiting]) -> list[Outcome]:
-        entries = await asyncio.to_thread(prepare, [waiting.message for waiting in group], Codes())
+        entries = await self.prepare([waiting.message for waiting in group])
         for entry, waiting in zip(entries, group, strict=True):
             entry.edit_only, entry.is_correction = waiting.edit_only, waiting.is_correction
-        if await storing.store(self._database, entries):
-            self._on_erasure()
+        await self.store(entries)
         return [entry.outcome for entry in entries]

@@ -1,0 +1,134 @@
+"""A backfill reads on while it stores, so pages can wait in memory. Nothing may be lost or slip in there."""
+
+import sqlite3
+from contextlib import asynccontextmanager, closing
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from bot.learning.history.backfill import PAGES_AHEAD
+from tests.internals import tuning_code
+
+HISTORY = "GET /channels/.*/messages"
+SIZE = 1_200
+AHEAD = 1 + PAGES_AHEAD  # With the page that is being stored.
+
+
+def fill_past(scene, authors=None):
+    """Returns the messages, newest first, as a backfill reads them. `authors` go by that order."""
+    yesterday, post = datetime.now(UTC) - timedelta(days=1), scene.discord.post
+    return [
+        post(
+            scene.general,
+            (authors or {}).get(number, scene.alice),
+            f"line {number}",
+            at=yesterday - timedelta(seconds=number),
+            dispatch=False,
+        )
+        for number in range(SIZE)
+    ]
+
+
+def texts(messages):
+    return sorted(message.content for message in messages)
+
+
+def pages_read(scene):
+    return sum("/messages?" in request for request in scene.discord.rest.requests)
+
+
+@asynccontextmanager
+async def pages_waiting(scene, bot, command="!backfill all"):
+    """Yields the status of a backfill that has read all it may, while the database is locked."""
+    stall = scene.discord.fail(HISTORY, 429, retry_after=0.5)
+    status = await bot.ask(scene.general, scene.admin, command)
+    await bot.until(lambda: not stall.times)
+    with closing(sqlite3.connect(scene.db, isolation_level=None, timeout=30)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        scene.discord.rest.requests.clear()
+        await bot.until(lambda: pages_read(scene) >= AHEAD, "pages to be read ahead")
+        yield status
+
+
+async def round_trip(scene, bot):
+    """Returns once the bot has taken up all that was sent before."""
+    await bot.ask(scene.general, scene.admin, "!help")
+
+
+async def test_what_arrives_while_pages_wait_is_obeyed(scene):
+    discord = scene.discord
+    bob, troll = (discord.add_member(scene.guild, name) for name in ("bob", "troll"))
+    desk = discord.add_channel(scene.guild, "desk")
+    past = fill_past(scene, {250: bob, 350: troll})
+    async with scene.bot() as bot:
+        forget = await bot.ask(desk, bob, "!forgetme")
+        await bot.ask(desk, scene.alice, "!learn line 450")
+        block = await bot.ask(desk, scene.admin, "!block line 450")
+        async with pages_waiting(scene, bot) as status:
+            discord.delete(past[150])
+            discord.edit(past[151], "second thoughts")
+            await bot.click(forget, bob, "Confirm")
+            discord.post(desk, scene.admin, f"!ignore {troll.mention}")
+            await bot.click(block, scene.admin, "Confirm")
+            await round_trip(scene, bot)
+            assert pages_read(scene) == AHEAD
+        await bot.until(lambda: "done: read 1,200 messages" in status.content)
+        gone = (150, 151, 250, 350, 450)
+        await scene.until_stored(bot, [one.content for at, one in enumerate(past) if at not in gone])
+
+
+async def test_a_reset_while_pages_wait_is_not_crossed(scene):
+    fill_past(scene)
+    async with scene.bot() as bot:
+        await bot.ask(scene.general, scene.alice, "!learn something to reset")
+        question = await bot.ask(scene.general, scene.admin, "!reset")
+        async with pages_waiting(scene, bot) as status:
+            await bot.click(question, scene.admin, "Confirm")
+        await bot.until(lambda: "done: read 1,20" in status.content)
+        await scene.until_stored(bot, [])
+
+
+@pytest.mark.parametrize("end", ["stop", "kill"])
+async def test_pages_that_wait_are_read_again_after_a_restart(scene, end):
+    past = fill_past(scene)
+    async with scene.bot(prelude=tuning_code(lock_wait_ms=2_000)) as bot, pages_waiting(scene, bot) as status:
+        await getattr(bot, end)()
+    async with scene.bot() as bot:
+        await bot.until(lambda: "done: read 1,200 messages, learned 1,200." in status.content)
+    assert await scene.stored() == texts(past)
+
+
+async def test_a_storage_failure_loses_no_page_and_a_retry_reads_only_one(scene):
+    past = fill_past(scene)
+    async with scene.bot(prelude=tuning_code(lock_wait_ms=1_000, retry_pause_seconds=0.1)) as bot:
+        async with pages_waiting(scene, bot, "!backfill 950") as status:
+            await bot.logged("Trying again", times=2)
+            assert pages_read(scene) <= AHEAD + 2
+        await bot.until(lambda: "done: read 950 messages, learned 950." in status.content)
+    assert await scene.stored() == texts(past[:950])
+
+
+async def test_pages_are_stored_without_waiting_for_the_next_and_each_is_asked_for_once(scene):
+    past = fill_past(scene)
+    scene.discord.fail(HISTORY, 429, skip=3, retry_after=60)
+    async with scene.bot() as bot:
+        await bot.logged("is ready")
+        await bot.ask(scene.general, scene.admin, "!backfill all")
+        await scene.until_stored(bot, texts(past[:300]))
+        await bot.logged("rate limited")
+    assert pages_read(scene) == 4
+
+
+async def test_another_backfill_gets_its_turn_between_pages(scene):
+    pond = scene.discord.add_channel(scene.guild, "pond")
+    scene.discord.post(pond, scene.alice, "kites need wind", dispatch=False)
+    fill_past(scene)
+    async with scene.bot() as bot:
+        await bot.logged("is ready")
+        stall = scene.discord.fail(HISTORY, 429, skip=1, retry_after=1)
+        long = await bot.ask(scene.general, scene.admin, "!backfill all")
+        await bot.until(lambda: not stall.times)
+        short = await bot.ask(pond, scene.admin, "!backfill")
+        await bot.until(lambda: "done" in long.content and "done" in short.content)
+    asked = [request for request in scene.discord.rest.requests if "/messages?" in request]
+    assert any(f"/{pond.id}/" in request for request in asked[:8])
