@@ -2,18 +2,17 @@
 
 import asyncio
 import heapq
-import re
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from math import ceil, log
-from random import Random
 from typing import TypeVar
 
 import regex
 
 from models.memo import Memo
+from models.patterns import lazy_re, lazy_regex
 from models.storage.reading.corpus import Corpus
 from models.text.grammar_words import grammar_words
 from models.text.noise import spoken
@@ -25,8 +24,6 @@ COMPARED_SHARE = 0.25  # Of `most`, if there is one.
 # The budget of a sample. Higher numbers make it larger or more even, and cost time or memory.
 CHARS_PER_MESSAGE = 150
 MOST_KEPT = 600_000  # Different words and pairs, at some 100 bytes each.
-MOST_PASSED = 1_000_000  # Messages in the segments that the sample is picked from.
-MOST_SEGMENTS = 2_000  # Sampled from. More cover more small channels, and take longer.
 PORTION = 500  # Messages counted between two looks at the budget.
 
 SIGNATURE_WORDS = 50
@@ -35,11 +32,11 @@ SIGNATURE_MIN_ODDS = 1.5  # Times the rest's rate. More lists fewer words that e
 
 T = TypeVar("T")
 
-_DASH = re.compile(r"[-\u2012-\u2015](?:(?<!-)|-+)")  # `re` finds a class far sooner than a choice.
+_DASH = lazy_re(r"[-\u2012-\u2015](?:(?<!-)|-+)")  # `re` finds a class far sooner than a choice.
 # No number, emoji or markup, and no lone character, which in Chinese is mostly grammar or half a word.
-_WORD = regex.compile(r"(?=.*\p{L})[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c'-]+")
+_WORD = lazy_regex(r"(?=.*\p{L})[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c'-]+")
 _PICTURE = r"\p{Extended_Pictographic}[\ufe0f\p{Emoji_Modifier}\U000e0020-\U000e007f]{0,8}"
-_EMOJI = regex.compile(
+_EMOJI = lazy_regex(
     rf"""
       <a?:[A-Za-z0-9_]{{1,32}}:[0-9]{{1,20}}>                       # a server's own
     | \p{{Regional_Indicator}}{{2}} | [0-9\#*]\ufe0f?\u20e3         # a flag, a key
@@ -48,7 +45,7 @@ _EMOJI = regex.compile(
     """,
     regex.VERBOSE,
 )
-_HAS_CONTENT = regex.compile(r"[\p{L}\p{N}\p{So}]")
+_HAS_CONTENT = lazy_regex(r"[\p{L}\p{N}\p{So}]")
 
 
 @dataclass(slots=True)
@@ -159,12 +156,7 @@ async def _portions(
         async for page in corpus.pages_of_ids():
             yield await corpus.texts(page, but_speakers)
         return
-    segments = corpus.some_segments(MOST_PASSED, MOST_SEGMENTS, Random(0))
-    size = sum(corpus.segments[segment] for segment in segments)
-    if size > most:
-        ids = await corpus.every_nth_id(ceil(size / most), set(segments))
-    else:
-        ids = [id async for page in corpus.pages_of_ids(segments) for id in page]
+    ids = await corpus.even_sample(most)
     chars = 0
     for first in range(0, len(ids), PORTION):
         # The budget has to last to the end.

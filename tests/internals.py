@@ -15,7 +15,7 @@ NAMES = {
         "last_resort_seconds": "LAST_RESORT_SECONDS",
     },
     "bot.commands.babble": {"most_agains": "MOST_AGAINS"},
-    "bot.commands.blocks": {"moderators_messages": "MODERATORS_MESSAGES"},
+    "bot.commands.blocks": {"moderators_messages": "MODERATORS_MESSAGES", "most_matches": "MOST_COUNTED"},
     "bot.commands.guess": {
         "score_places": "PLACES",
         "voting_seconds": "VOTING_SECONDS",

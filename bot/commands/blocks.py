@@ -26,6 +26,7 @@ from models.importing import decode
 from models.text import MAX_PHRASE_CHARS, normal_pattern, split_list
 
 MODERATORS_MESSAGES = 100  # The most that one moderator's blocks may erase in a day.
+MOST_COUNTED = 1_000  # Matches, for the question. More is exact for commoner phrases, and takes longer.
 WORDS_SHOWN = 10  # In the question.
 MOST_WORD_CHARS = 40
 MAX_LIST_KB = 256  # Room for a thousand phrases of any length.
@@ -55,16 +56,23 @@ class Blocks(commands.Cog):
         typed = await _typed_phrases(ctx, phrase)
         patterns = await asyncio.to_thread(_patterns, typed)
         brain, server = ctx.bot.brain, ctx.server.id
+        estimate, searched = None, await countable_in(brain, ctx.here)
         async with self._searching.turn(server):
-            if is_admin(ctx.author):
-                found = await brain.blocks.find(patterns, await countable_in(brain, ctx.here))
-            else:
+            if not is_admin(ctx.author):
                 found = await _find_as_moderator(ctx, patterns)
+            elif not (found := await brain.blocks.find(patterns, searched, enough=MOST_COUNTED)).is_whole:
+                estimate = await brain.blocks.estimate(patterns, searched)
         # A count that took in hidden channels would let anyone spell out their text, guess by guess.
-        matches = found.within(await countable_in(brain, ctx.here))
+        countable = await countable_in(brain, ctx.here)
+        matches = found.within(countable)
         allowance = None if is_admin(ctx.author) else _allowance(ctx, await _erased_lately(ctx, ctx.moment))
+        if found.is_whole:
+            cost, lead = _cost(patterns, len(matches), allowance), "It matches"
+        else:
+            cost = _rough_cost(len(matches), estimate if countable == searched else None)
+            lead = f"In the first {len(matches):,}, it matches"
         words = await asyncio.to_thread(_words, matches, await brain.blocked_text_test(server))
-        question = _question(typed, patterns, len(matches), allowance) + words
+        question = _question(typed, patterns, cost) + (f"\n{lead} {words}." if words else "")
         if not (confirmation := await confirm(ctx, question, rank=Rank.MODERATOR, private=True)):
             return
 
@@ -159,7 +167,7 @@ def _patterns(typed: list[str]) -> list[str]:
 async def _find_as_moderator(ctx: Context, patterns: list[str]) -> Found:
     """Searches what the caller can read. Raises CheckFailure if a phrase is common there."""
     blocks, seen = ctx.bot.brain.blocks, await readable_by(ctx.bot.brain, ctx.author, ctx.here)
-    found = await blocks.find(patterns, seen)
+    found = await blocks.find(patterns, seen, enough=MODERATORS_MESSAGES + 1)
     if len(found.matches) > MODERATORS_MESSAGES:
         require_rank(ctx.author, Rank.ADMIN, f"A block that erases over {MODERATORS_MESSAGES} messages")
     if await blocks.count_in_sample(patterns, seen) > MODERATORS_MESSAGES:
@@ -179,7 +187,7 @@ def _allowance(ctx: Context, lately: list[list[int]]) -> int:
 
 
 def _words(matches: Sequence[Match], is_blocked: Callable[[str], bool]) -> str:
-    """Returns a line of the commonest matching words, with the number of messages that hold each."""
+    """Lists the commonest matching words, with the number of messages that hold each."""
     counts = Counter(word for match in matches for word in match.words)
     commonest = heapq.nsmallest(WORDS_SHOWN, counts, key=lambda word: (-counts[word], word))
     shown = [
@@ -188,26 +196,36 @@ def _words(matches: Sequence[Match], is_blocked: Callable[[str], bool]) -> str:
         if not is_blocked(word)
     ]
     more = [f"{len(counts) - len(shown):,} more"] if len(counts) > len(shown) else []
-    return f"\nIt matches {listed(shown + more)}." if shown else ""
+    return listed(shown + more) if shown else ""
 
 
-def _question(typed: list[str], patterns: list[str], amount: int, allowance: int | None) -> str:
-    """Returns the question before a block. `allowance` is how many a moderator may erase, or None."""
-    which, it = ("that phrase", "it") if len(patterns) == 1 else (f"those {len(patterns):,} phrases", "one")
-    if allowance is None and amount:
-        cost = f"This erases {counted(amount, 'message')}, plus any that are hidden here."
-    elif allowance is None:
-        cost = f"This erases any message that holds {it}. I count none, but I never count hidden ones."
-    elif amount > allowance:
-        cost = (
-            f"This erases {allowance:,} of {counted(amount, 'message')}, since a moderator's blocks erase "
-            f"up to {MODERATORS_MESSAGES} a day. The rest stay stored and unsaid."
-        )
-    else:
-        cost = f"This erases {counted(amount, 'message')}. Any that are hidden here stay stored and unsaid."
+def _question(typed: list[str], patterns: list[str], cost: str) -> str:
+    which = "that phrase" if len(patterns) == 1 else f"those {len(patterns):,} phrases"
     if "".join(set(typed)).count("*") > "".join(patterns).count("*"):
         cost += " A `*` is a wildcard only at the edge of a word of three letters or more."
     return f"Block {which}? {cost}"
+
+
+def _cost(patterns: list[str], amount: int, allowance: int | None) -> str:
+    """Says what a block erases. `allowance` is how many a moderator may erase, or None."""
+    if allowance is None and amount:
+        return f"This erases {counted(amount, 'message')}, plus any that are hidden here."
+    if allowance is None:
+        it = "it" if len(patterns) == 1 else "one"
+        return f"This erases any message that holds {it}. I count none, but I never count hidden ones."
+    if amount > allowance:
+        return (
+            f"This erases {allowance:,} of {counted(amount, 'message')}, since a moderator's blocks erase "
+            f"up to {MODERATORS_MESSAGES} a day. The rest stay stored and unsaid."
+        )
+    return f"This erases {counted(amount, 'message')}. Any that are hidden here stay stored and unsaid."
+
+
+def _rough_cost(least: int, estimate: int | None) -> str:
+    """Says what an admin's block erases, when the search stopped at `least` matches."""
+    rounded = round(estimate, 2 - len(str(estimate))) if estimate else 0
+    amount = f"about {rounded:,}" if rounded > least else f"at least {least:,}"
+    return f"This erases {amount} messages, plus any that are hidden here."
 
 
 async def _list_blocks(ctx: Context) -> None:

@@ -7,7 +7,8 @@ get no tombstone, so they can be learned again once the block is lifted.
 import asyncio
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import inf
 from random import Random
 from typing import NamedTuple
 
@@ -32,6 +33,9 @@ from models.text.slurs import holds_slur
 
 CACHED_SERVERS = 256  # More spares more servers a query for each request, and costs memory.
 SAMPLED_MESSAGES = 5_000  # For doubtful matches. More notice a rarer word, and take longer.
+ESTIMATED_FROM = 1_500  # Messages. More tell how common a rarer phrase is, and take longer.
+LEAST_TO_ESTIMATE = 25  # Matches among them. With this many, an estimate is seldom off by over a third.
+MOST_SCANNED_FOR = 20  # Phrases. For more, reading every message is quicker than asking the database.
 WORDS_KEPT = 20  # Of each message that matches, so that a wildcard cannot fill the memory with long ones.
 
 
@@ -51,6 +55,7 @@ class Found:
     newest: int  # The highest id of a message when it began.
     channels: dict[int, int]  # The channel's key of each segment that it searched.
     matches: list[Match] = field(default_factory=list)
+    is_whole: bool = True  # Or it stopped early, and there may be any number more.
 
     def within(self, scope: Scope) -> list[Match]:
         """Returns the matches in a scope's channels, which are given by their ids, newest first."""
@@ -112,14 +117,33 @@ class Blocks:
             cached = self._cache[server] = BlockTests(counters, test, no_slurs)
         return cached
 
-    async def find(self, phrases: Sequence[str], within: Scope) -> Found:
-        """Searches a scope's channels for the messages that a block of these phrases could erase."""
+    async def find(self, phrases: Sequence[str], within: Scope, *, enough: float = inf) -> Found:
+        """Searches a scope's channels for the messages that a block of these phrases could erase.
+
+        It stops soon after it has `enough`.
+        """
         found = Found(await state.read(self._database, "messages"), await _segments(self._database, within))
+
+        async def drop_withheld() -> None:
+            withheld = {row[0] for row in await self._find_withheld(within.server, list(found.channels))}
+            found.matches = [match for match in found.matches if match.id not in withheld]
+
         async for page in _matches(self._database, phrases, found.channels, Where("m.id <= ?", found.newest)):
             found.matches += page
-        withheld = {row[0] for row in await self._find_withheld(within.server, list(found.channels))}
-        found.matches = [match for match in found.matches if match.id not in withheld]
+            if len(found.matches) >= enough:
+                await drop_withheld()
+            if len(found.matches) >= enough:
+                return replace(found, is_whole=False)
+        await drop_withheld()
         return found
+
+    async def estimate(self, phrases: Sequence[str], within: Scope) -> int | None:
+        """Estimates from a sample how many messages `find` would find. None if too few of those match."""
+        corpus = await Corpus.of(self._database, within, self._find_withheld)
+        ids = await corpus.even_sample(ESTIMATED_FROM)
+        search = await asyncio.to_thread(_Search, phrases)
+        matches = sum([len(page) async for page in search.matches_among(self._database, ids)])
+        return corpus.size * matches // len(ids) if matches >= LEAST_TO_ESTIMATE else None
 
     async def count_in_sample(self, phrases: Sequence[str], within: Scope) -> int:
         """Counts the messages in a sample that may hold a phrase, even in a disguise that `find` misses."""
@@ -138,7 +162,7 @@ class Blocks:
     async def add(self, server: int, phrases: Sequence[str], found: Found | None = None) -> int:
         """Blocks all the phrases or none, and erases their matches in the whole server. Returns how many.
 
-        What `found` has covered is not searched again. If this is cut short, the sweeper finishes it.
+        What a whole `found` covered is not searched again. If this is cut short, the sweeper finishes it.
         """
         self._under_way[keys.checked_id(server)] += 1
         try:
@@ -147,7 +171,7 @@ class Blocks:
                 make_due = "UPDATE blocks SET enforced = 0, erases_until = ? WHERE server = ? AND phrase = ?"
                 for phrase in phrases:
                     await tx.execute(make_due, now(), server, phrase)
-            found = found or Found(0, {})
+            found = found if found and found.is_whole else Found(0, {})
             erased = await self.erase(found.matches)
             unsearched = Where("m.id > ? OR NOT m.segment IN ?", found.newest, list(found.channels))
             erased += await _enforce(self._database, server, phrases, unsearched)
@@ -270,14 +294,8 @@ async def _matches(
     """Yields pages of the messages in these segments that meet `where` and surely hold a phrase."""
     search = await asyncio.to_thread(_Search, phrases)
     for segment in segments:
-        ids = await search.candidates(reader, segment, where)
-        for start in range(0, len(ids), records.PAGE):
-            rows = await reader.fetch(
-                "SELECT id, key, segment, text, original FROM live WHERE id IN ?",
-                ids[start : start + records.PAGE],
-            )
-            if page := await asyncio.to_thread(search.matches, rows):
-                yield page
+        async for page in search.matches_among(reader, await search.candidates(reader, segment, where)):
+            yield page
 
 
 class _Search:
@@ -287,9 +305,10 @@ class _Search:
         self._may_hold = finder_through_disguises(tuple(phrases))
         self._whole_words = WholeWords(phrases)
         self._edges = [sorted(map(span_of_stem, roots)) for roots in self._whole_words.stems_at_edges()]
+        self._clues = {max(phrase.replace("*", "").split(), key=len) for phrase in phrases}
 
     async def candidates(self, reader: Reader, segment: int, where: Where) -> list[int]:
-        """Lists the ids of a segment's messages that meet `where` and may match. With a wildcard, any may."""
+        """Lists the ids of a segment's messages that meet `where` and may match."""
         wanted = Where("m.segment = ?", segment)
         if self._edges:
             with_stem = """SELECT message FROM rows(? AS low, high) AS span CROSS JOIN occurrences
@@ -301,11 +320,28 @@ class _Search:
                 *(value for spans in self._edges for value in (spans, segment)),
                 segment,
             )
+        elif 0 < len(self._clues) <= MOST_SCANNED_FOR:
+            # The index holds hashes, which no wildcard can use. The engines agree on case only in ASCII,
+            # and there not on I, whose small form depends on PostgreSQL's locale.
+            wanted &= Where(
+                "m.original IS NOT NULL OR non_ascii(m.text)" + " OR LOWER(m.text) LIKE ?" * len(self._clues),
+                *(f"%{clue.replace('i', '_')}%" for clue in self._clues),
+            )
         wanted &= where
         rows = await reader.fetch(f"SELECT m.id FROM live m WHERE {wanted.sql}", *wanted.arguments)
         return sorted(id for (id,) in rows)
 
-    def matches(self, rows: Sequence[Row]) -> list[Match]:
+    async def matches_among(self, reader: Reader, ids: list[int]) -> AsyncIterator[list[Match]]:
+        """Reads these messages, and yields pages of those that match."""
+        for start in range(0, len(ids), records.PAGE):
+            rows = await reader.fetch(
+                "SELECT id, key, segment, text, original FROM live WHERE id IN ?",
+                ids[start : start + records.PAGE],
+            )
+            if page := await asyncio.to_thread(self._matches, rows):
+                yield page
+
+    def _matches(self, rows: Sequence[Row]) -> list[Match]:
         """Returns those of the rows (id, key, segment, text, original) that match."""
         found = []
         for id, key, segment, text, original in rows:

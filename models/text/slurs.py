@@ -8,6 +8,7 @@ from pathlib import Path
 
 import regex
 
+from models.patterns import lazy_re
 from models.text.phrases import readings
 
 # A shorter slur is not found with its letters drawn out, since "woop" is too near to one.
@@ -21,8 +22,8 @@ _AS_LETTERS = str.maketrans(
     {other: letter for letter, others in _STAND_INS.items() for other in others}
     | dict.fromkeys(f"{_SEPARATORS} ")
 )
-_REPEATED = re.compile(r"(.)(?=\1)")
-_INNOCENT = re.compile(
+_REPEATED = lazy_re(r"(.)(?=\1)")
+_INNOCENT = lazy_re(
     r"\b(?:homo (?:sapiens?|erectus|habilis)|maine coons?|van dyke|spick?.and.span"
     r"|chinks? (?:of light|in the armou?r))\b"
 )

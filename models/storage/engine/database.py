@@ -1,8 +1,8 @@
 """What storage needs of a database engine.
 
-Queries are written once, in the SQL that both engines share, with two additions that each engine spells
-out in its own way: `IN ?` takes a list of integers, and `rows(? AS a, b)` makes a table from a list of
-tuples of integers, or of integers if it has one column.
+Queries are written once, in the SQL that both engines share, with three additions that each engine spells
+out in its own way. `IN ?` takes a list of integers. `rows(? AS a, b)` makes a table from a list of tuples
+of integers, or of integers if it has one column. `non_ascii(column)` is true for all text that is not ASCII.
 
 Two idioms steer the planner, since every query should be a few index seeks. `CROSS JOIN` makes SQLite join
 tables in the order written, and `column + 0` keeps an engine from choosing that column's index.
@@ -20,6 +20,7 @@ Row = Sequence[Any]
 Indexed = dict[int, str]  # The ngrams of stored messages, each list in JSON, by their ids.
 
 ROWS = lazy_re(r"rows\(\? AS ([\w, ]+)\)")
+NON_ASCII = lazy_re(r"non_ascii\(([\w.]+)\)")
 
 
 class Damaged(StorageError):

@@ -16,6 +16,7 @@ import asyncpg
 from models.errors import StorageError, StorageUnavailable
 from models.patterns import lazy_re
 from models.storage.engine.database import (
+    NON_ASCII,
     ROWS,
     Indexed,
     Row,
@@ -261,5 +262,6 @@ def _translate(sql: str) -> str:
         return f"(SELECT {columns} FROM (SELECT ?::bigint[] AS cells) AS given, {starts} AS at)"
 
     numbers = count(1)
+    sql = NON_ASCII.sub(r"\1 ~ '[^ -~]'", sql)
     sql = ROWS.sub(table, sql).replace("IN ?", "= ANY(?::bigint[])")
     return re.sub(r"\?", lambda _: f"${next(numbers)}", sql)

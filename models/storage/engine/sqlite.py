@@ -18,7 +18,7 @@ import aiosqlite
 from models.errors import StorageError
 from models.storage.engine import disk
 from models.storage.engine import sqlite_files as files
-from models.storage.engine.database import ROWS, Indexed, Row, closed, in_use
+from models.storage.engine.database import NON_ASCII, ROWS, Indexed, Row, closed, in_use
 from models.storage.engine.encryption import Key
 from models.storage.engine.locks import Lock
 
@@ -350,6 +350,7 @@ def _translate(sql: str) -> str:
         # The offset keeps SQLite from inlining the table, and parsing a row again at each use of a column.
         return f"(SELECT {columns} FROM json_each(?) LIMIT -1 OFFSET 0)"
 
+    sql = NON_ASCII.sub(r"length(CAST(\1 AS BLOB)) > length(\1)", sql)
     return ROWS.sub(table, sql).replace("IN ?", "IN (SELECT value FROM json_each(?))")
 
 

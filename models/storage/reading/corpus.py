@@ -1,8 +1,9 @@
 """The text of one scope, read on demand. Nothing is cached, so what is forgotten is gone at once."""
 
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from itertools import accumulate, pairwise
+from math import ceil
 from random import Random
 from typing import NamedTuple, Self
 
@@ -25,6 +26,9 @@ PROBED_ROWS = 5_000
 SEARCHED_ROWS = 200_000
 COUNTED_MESSAGES = 200_000  # In the segments that one query counts.
 PORTION = 250  # Messages of a large sample that are read at once.
+# The messages and the segments that an even sample is picked from. More cover more, and take longer.
+MOST_PASSED = 1_000_000
+MOST_SEGMENTS = 2_000
 MOST_GIFS = 200  # Read to choose among. More find a fitting one more often, and take longer.
 # Messages drawn again when most of a sample is blocked. More find rarer ones that are not, and take longer.
 MOST_REDRAWN = 5_000  # For one sample.
@@ -294,9 +298,17 @@ class Corpus:
         async for ids in self.pages_of_ids(segments):
             yield await self.load(ids)
 
-    async def every_nth_id(self, stride: int, segments: Collection[int]) -> list[int]:
-        """Lists one id in `stride`, for `texts`. Unlike in `sample`, a repeated line gets its full share."""
-        cells = [cell for cell in self._cells if cell[0] in segments]
+    async def even_sample(self, most: int) -> list[int]:
+        """Lists the ids of up to `most` messages from all over, for `texts`.
+
+        Unlike in `sample`, a repeated line gets its full share.
+        """
+        segments = self.some_segments(MOST_PASSED, MOST_SEGMENTS, Random(0))
+        stride = ceil(sum(self.segments[segment] for segment in segments) / most)
+        if stride <= 1:
+            return [id async for page in self.pages_of_ids(segments) for id in page]
+        chosen = set(segments)
+        cells = [cell for cell in self._cells if cell[0] in chosen]
         shares = pairwise(end // stride for end in accumulate((cell[2] for cell in cells), initial=0))
         wanted = [
             (*cell[:2], high - low) for cell, (low, high) in zip(cells, shares, strict=True) if high > low

@@ -27,6 +27,22 @@ async def test_a_blocked_phrase_is_erased_and_never_learned_again(world):
     assert await world.stored() == ["hot toast"]
 
 
+@pytest.mark.parametrize(("amount", "told"), [(10, "at least 10"), (123, "about 120")])
+async def test_a_common_phrase_is_estimated_and_still_erased_everywhere(world, tune, amount, told):
+    tune(most_matches=10, segment_size=10)
+    for _ in range(amount):
+        await fill(world, world.general, "toast", 1)
+    await fill(world, await world.channel("staff", only=[world.alice]), "toast", 50)
+    await world.teach(world.alice, "hot tea")
+    question = await world.post(world.admin, "!block toast")
+    assert question.content.splitlines() == [
+        f"Block that phrase? This erases {told} messages, plus any that are hidden here.",
+        "In the first 10, it matches ||toast|| (10).",
+    ]
+    await world.press(world.admin, question, "Confirm")
+    assert await world.stored() == ["hot tea"]
+
+
 async def test_it_is_never_said_in_any_mode(world):
     await world.teach(world.alice, "soggy toast", "a soggy day", "hot toast", "so soggy", "toast is nice")
     await world.confirm(world.admin, "!block soggy toast")

@@ -91,6 +91,14 @@ async def test_only_a_sure_match_is_erased_and_a_doubtful_one_is_unsaid(stored, 
     assert len([message async for message in stored.export()]) == (len(texts) if verdict == SAID else 0)
 
 
+@pytest.mark.parametrize("others", [0, 30])
+@pytest.mark.parametrize(("pattern", "amount"), [("strass*", 2), ("*fiş*", 1), ("*ish", 2), ("*big*", 1)])
+async def test_a_wildcard_erases_in_any_case_and_alphabet(stored, pattern, amount, others):
+    texts = ["Straßen", "STRASSE", "FIŞI", "a BIG-FISH", "ﬁsh", "fash", "strap"]
+    await stored.learn_many(map(Message, texts))
+    assert await stored.blocks.add(0, [pattern, *(f"other{number}*" for number in range(others))]) == amount
+
+
 async def test_a_list_with_wildcards_erases_what_its_phrases_do_one_by_one(stored):
     texts = ["tacos bell", "big megacoin", "red pot", "pot red", "red-pot", "word999x", "word1000x"]
     lists = [["taco* bell", "red pot"], ["big *coin", "red pot"], ["taco* bell", "big *coin", "red pot"]]
