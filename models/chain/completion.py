@@ -104,8 +104,9 @@ async def verify(index: Index, word: str, draws: int, rng: Random) -> Verificati
     state = fold(words[0]) if words else EDGE
     learned: Counter[str] = Counter()
     async for page in index.pages():
-        for stretch in (stretch for message in page for stretch in stretches(message.text)):
-            states = [EDGE, *fold(stretch).split(), EDGE]
+        texts = (text for message in page if state in (text := fold(message.text)))
+        for stretch in (stretch for text in texts for stretch in stretches(text)):
+            states = [EDGE, *stretch.split(), EDGE]
             learned.update(after or END for before, after in pairwise(states) if before == state)
     if not learned:
         raise NeverSaid("That word was never said. Its punctuation counts, but not its case.")
