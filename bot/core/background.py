@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from bot.core.errors import TEMPORARY_FAILURES
@@ -42,34 +43,45 @@ async def wait_for_all(writes: Iterable[Awaitable[object]]) -> None:
             raise outcome
 
 
-async def read_ahead(source: AsyncIterator[T], is_full: Callable[[list[T]], bool]) -> AsyncGenerator[list[T]]:
-    """Reads `source` in a task of its own, and yields in one list all that has come since the last list.
+async def read_ahead(
+    source: AsyncGenerator[T], is_full: Callable[[list[T]], bool], linger_seconds: float | None = None
+) -> AsyncGenerator[list[T]]:
+    """Reads `source` in a task of its own, and yields its items in lists.
 
-    Reading pauses while what waits `is_full`. If it fails, that is raised after the items before the
-    failure. Use it with `aclosing`, which ends the task.
+    A list is yielded once it `is_full`, or after `linger_seconds`. Reading pauses while a full one waits.
+    If reading fails, that is raised after the items before the failure. Use it with `aclosing`.
     """
     waiting: list[T] = []
-    has_news, has_room = asyncio.Event(), asyncio.Event()
+    has_some, is_complete, has_room = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
     async def read() -> None:
-        async for item in source:
-            waiting.append(item)
-            has_news.set()
-            if is_full(waiting):
-                has_room.clear()
-                await has_room.wait()
+        try:
+            async for item in source:
+                waiting.append(item)
+                has_some.set()
+                if is_full(waiting):
+                    is_complete.set()
+                    has_room.clear()
+                    await has_room.wait()
+        finally:
+            has_some.set()
+            is_complete.set()
 
     reader = asyncio.create_task(read())
-    reader.add_done_callback(lambda _: has_news.set())
     try:
         while waiting or not reader.done():
-            await has_news.wait()
-            has_news.clear()
-            if items := waiting.copy():
-                waiting.clear()
-                has_room.set()
+            await has_some.wait()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(linger_seconds):
+                    await is_complete.wait()
+            items, waiting = waiting, []
+            has_some.clear()
+            is_complete.clear()
+            has_room.set()
+            if items:
                 yield items
         reader.result()
     finally:
         reader.cancel()
         await asyncio.gather(reader, return_exceptions=True)
+        await source.aclose()

@@ -6,12 +6,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot.learning.history.backfill import PAGES_AHEAD
 from tests.internals import tuning_code
 
 HISTORY = "GET /channels/.*/messages"
 SIZE = 1_200
-AHEAD = 1 + PAGES_AHEAD  # With the page that is being stored.
+AHEAD = 4  # Requests while the database is locked: for the page being stored, a refused one, and two more.
 
 
 def fill_past(scene, authors=None):
@@ -41,6 +40,9 @@ def pages_read(scene):
 async def pages_waiting(scene, bot, command="!backfill all"):
     """Yields the status of a backfill that has read all it may, while the database is locked."""
     stall = scene.discord.fail(HISTORY, 429, retry_after=0.5)
+    scene.discord.fail(
+        HISTORY, 429, skip=1, retry_after=0.6
+    )  # So that the first page has a commit to itself.
     status = await bot.ask(scene.general, scene.admin, command)
     await bot.until(lambda: not stall.times)
     with closing(sqlite3.connect(scene.db, isolation_level=None, timeout=30)) as other:
@@ -59,11 +61,11 @@ async def test_what_arrives_while_pages_wait_is_obeyed(scene):
     discord = scene.discord
     bob, troll = (discord.add_member(scene.guild, name) for name in ("bob", "troll"))
     desk = discord.add_channel(scene.guild, "desk")
-    past = fill_past(scene, {250: bob, 350: troll})
+    past = fill_past(scene, {152: bob, 153: troll, 253: troll})
     async with scene.bot() as bot:
         forget = await bot.ask(desk, bob, "!forgetme")
-        await bot.ask(desk, scene.alice, "!learn line 450")
-        block = await bot.ask(desk, scene.admin, "!block line 450")
+        await bot.ask(desk, scene.alice, "!learn line 154")
+        block = await bot.ask(desk, scene.admin, "!block line 154")
         async with pages_waiting(scene, bot) as status:
             discord.delete(past[150])
             discord.edit(past[151], "second thoughts")
@@ -73,7 +75,7 @@ async def test_what_arrives_while_pages_wait_is_obeyed(scene):
             await round_trip(scene, bot)
             assert pages_read(scene) == AHEAD
         await bot.until(lambda: "done: read 1,200 messages" in status.content)
-        gone = (150, 151, 250, 350, 450)
+        gone = (150, 151, 152, 153, 154, 253)
         await scene.until_stored(bot, [one.content for at, one in enumerate(past) if at not in gone])
 
 

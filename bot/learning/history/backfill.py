@@ -4,7 +4,7 @@ import asyncio
 import heapq
 import math
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 from contextlib import aclosing
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
@@ -27,6 +27,7 @@ from models import Outcome, time_of
 DEFAULT_MESSAGES = 10_000  # More gives better babble, and takes a request for each hundred.
 PAGES_AHEAD = 5  # Waiting to share a commit. More is faster, takes memory and slows answers.
 CHARS_AHEAD = 200_000  # The same limit, for long messages.
+LINGER_SECONDS = 0.05  # That a page waits for others to share its commit. Discord is seldom so quick.
 PAGES_BETWEEN_SAVES = 5  # Fewer means more writes, and less to read again after a crash.
 SECONDS_BETWEEN_REPORTS = 5  # Less keeps the status fresher, and uses more requests.
 MOST_REFUSALS_NAMED = 10  # More names more channels, in a longer post.
@@ -116,20 +117,19 @@ class Backfill:
 class Reading(NamedTuple):
     """What came of asking for the page at the first cursor."""
 
-    prepared: pages.Prepared | None  # None if it may not be read.
+    page: pages.Page | None  # None if it may not be read.
     missing_permission: str | None
 
     def move(self, cursors: list[list[int]]) -> None:
         """Moves the first cursor past the page, or drops it if nothing more can be read there."""
-        page = self.prepared and self.prepared.page
-        if page and page.start:
+        if (page := self.page) and page.start:
             heapq.heapreplace(cursors, [-page.start, page.channel.id, page.start])
         else:
             heapq.heappop(cursors)
 
 
 def _fills_a_commit(readings: list[Reading]) -> bool:
-    texts = (entry.text for one in readings if one.prepared for entry in one.prepared.fresh)
+    texts = (entry.text for one in readings if one.page for entry in one.page.fresh)
     return len(readings) >= PAGES_AHEAD or sum(map(len, texts)) >= CHARS_AHEAD
 
 
@@ -232,15 +232,31 @@ class Backfiller:
                     found[thread.id] = thread
 
     async def _learn_pages(self, guild: discord.Guild) -> None:
-        """Stores pages while the next ones are read. Those that have come meanwhile share a commit."""
+        """Reads, prepares and stores pages, all at once. Those that come close together share a commit."""
         is_a_retry, self._has_failed = self._has_failed, True
-        source = self._read_pages(guild, only_one=is_a_retry)
-        async with aclosing(read_ahead(source, _fills_a_commit)) as groups:
+        may_prepare = asyncio.Event()
+        may_prepare.set()
+        source = self._prepared(self._read_pages(guild, only_one=is_a_retry), may_prepare)
+        async with aclosing(read_ahead(source, _fills_a_commit, LINGER_SECONDS)) as groups:
             async for readings in groups:
-                await self._store(readings)
+                may_prepare.clear()  # It would slow each of the short queries that storing begins with.
+                await self._store(readings, meanwhile=may_prepare.set)
+                may_prepare.set()
         self._has_failed = False
 
-    async def _read_pages(self, guild: discord.Guild, *, only_one: bool) -> AsyncIterator[Reading]:
+    async def _prepared(
+        self, source: AsyncGenerator[Reading], may_prepare: asyncio.Event
+    ) -> AsyncGenerator[Reading]:
+        """Prepares each page while the next is being read."""
+        async with aclosing(read_ahead(source, is_full=bool)) as singles:
+            async for [reading] in singles:
+                if reading.page:
+                    await may_prepare.wait()
+                    await demand.give_way()
+                    await pages.prepare(self._bot, reading.page, learn_since=0)
+                yield reading
+
+    async def _read_pages(self, guild: discord.Guild, *, only_one: bool) -> AsyncGenerator[Reading]:
         """Reads a page, and goes on for as long as nothing else needs the turn or the process."""
         job = self.job
         cursors = job.cursors.copy()  # The job's own move only once a page is stored.
@@ -253,9 +269,7 @@ class Backfiller:
             if page:
                 self._threads[id] = page.channel
                 left -= len(page.messages)
-            await demand.give_way()
-            prepared = await pages.prepare(self._bot, page, learn_since=0) if page else None
-            reading = Reading(prepared, walk.missing_permission)
+            reading = Reading(page, walk.missing_permission)
             reading.move(cursors)
             yield reading
             await demand.give_way()
@@ -263,11 +277,13 @@ class Backfiller:
             if only_one or self._is_report_due() or not (is_available and self._turns.is_alone(job.server)):
                 return
 
-    async def _store(self, readings: list[Reading]) -> None:
-        job, read = self.job, [reading.prepared for reading in readings if reading.prepared]
-        outcomes = await pages.store(self._bot, read, asked_at=time_of(job.asked))
+    async def _store(self, readings: list[Reading], meanwhile: Callable[[], None]) -> None:
+        job, read = self.job, [reading.page for reading in readings if reading.page]
+        outcomes = await pages.store(
+            self._bot, read, learn_since=0, asked_at=time_of(job.asked), meanwhile=meanwhile
+        )
         if read:
-            listed = sum(len(one.page.messages) for one in read)
+            listed = sum(len(page.messages) for page in read)
             job.count(listed, outcomes[Outcome.LEARNED], outcomes[Outcome.KNOWN])
         for reading in readings:
             job.note_refusal(reading.missing_permission)

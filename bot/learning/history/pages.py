@@ -5,8 +5,8 @@ message is erased only when Discord, asked for that very message, says that it d
 """
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 import discord
 
@@ -31,22 +31,15 @@ class Page:
     size: int  # How many were asked for.
     messages: list[discord.Message]  # Newest first.
     start: int  # Where the next page ends, or 0 at the channel's beginning.
+    # What `prepare` works out, and the settings that it went by.
+    versions: list[Message] = field(default_factory=list)
+    fresh: list[Entry] = field(default_factory=list)  # Those to learn, oldest first.
+    settings: ServerSettings | None = None
 
     def end_at(self, start: int) -> None:
         """Leaves all that is older for the next page."""
         self.messages = [message for message in self.messages if message.id >= start]
         self.start = start
-
-
-@dataclass(slots=True)
-class Prepared:
-    """A page with what its messages teach, going by `settings`."""
-
-    page: Page
-    learn_since: int | None
-    settings: ServerSettings
-    versions: dict[int, Message]  # By id.
-    fresh: list[Entry]  # Those to learn, oldest first.
 
 
 async def read_page(channel: Readable, before: int = MAX_ID, size: int = PAGE_SIZE) -> Page:
@@ -63,51 +56,59 @@ async def read_page(channel: Readable, before: int = MAX_ID, size: int = PAGE_SI
     return Page(channel, before, size, [listed[id] for id in ids], ids[-1] if ids else 0)
 
 
-async def prepare(bot: Client, page: Page, learn_since: int | None) -> Prepared:
-    """Works out what a page teaches, if what was said from the time `learn_since` on is to be learned."""
-    settings = await bot.settings.of(page.channel.guild.id)
-    versions, fresh = {}, []
+async def prepare(bot: Client, page: Page, learn_since: int | None) -> None:
+    """Works out what a page teaches. Only what was said from the time `learn_since` on is to be learned."""
+    page.settings, page.versions = await bot.settings.of(page.channel.guild.id), []
+    fresh = []
     for message in reversed(page.messages):
         if version := await current_version(bot, message):
-            versions[message.id] = version
+            page.versions.append(version)
             if learn_since is not None and time_of(message.id) >= learn_since and is_chat(version):
                 fresh.append(version)
-    return Prepared(page, learn_since, settings, versions, await bot.brain.writer.prepare(fresh))
+    page.fresh = await bot.brain.writer.prepare(fresh)
 
 
-async def store(bot: Client, pages: Sequence[Prepared], asked_at: int | None = None) -> Counter[Outcome]:
+async def store(
+    bot: Client,
+    pages: Sequence[Page],
+    *,
+    learn_since: int | None,
+    asked_at: int | None = None,
+    meanwhile: Callable[[], None] = lambda: None,
+) -> Counter[Outcome]:
     """Applies the edits on some of a server's pages, and learns their messages in one commit.
 
-    A page is prepared again if a setting has changed since. Erasures and blocks are checked in the commit.
+    It prepares each page that was not prepared under the present settings. Erasures and blocks are checked
+    in the commit, so it does not matter how long a page has waited. `meanwhile` is called once the short
+    queries are over, and the database has a long write to do.
     """
     if not pages:
         return Counter()
-    server = pages[0].page.channel.guild.id
+    server = pages[0].channel.guild.id
     settings = await bot.settings.settled(server)
-    pages = [
-        one if one.settings is settings else await prepare(bot, one.page, one.learn_since) for one in pages
-    ]
+    for page in pages:
+        if page.settings is not settings:
+            await prepare(bot, page, learn_since)
     await _apply_edits(bot.brain, server, pages)
-    return await bot.brain.writer.store([entry for one in reversed(pages) for entry in one.fresh], asked_at)
+    fresh = [entry for page in reversed(pages) for entry in page.fresh]
+    return await bot.brain.writer.store(fresh, asked_at, meanwhile)
 
 
-async def _apply_edits(brain: Brain, server: int, prepared: Sequence[Prepared]) -> None:
+async def _apply_edits(brain: Brain, server: int, pages: Sequence[Page]) -> None:
     """Replaces the stored text that differs from the pages', and erases the files taken off a message."""
-    pages = [one.page for one in prepared]
     listed = {message.id: message for page in pages for message in page.messages}
     differing = await brain.history.differing(server, list(listed), lambda one: _text_of(listed[one.id], one))
     miscleaned = {
         one.id: one for one in differing if not one.is_copy and _version_of(listed[one.id]) == one.edited_at
     }
-
-    fresh = {entry.key for one in prepared for entry in one.fresh}
+    fresh = {entry.key for page in pages for entry in page.fresh}
 
     edited, corrected = [], []
-    for id, version in (pair for one in prepared for pair in one.versions.items()):
-        if stored := miscleaned.get(id):
+    for version in (version for page in pages for version in page.versions):
+        if stored := miscleaned.get(version.id or 0):
             origin = Origin.LEARN if stored.origin is Origin.LEARN else Origin.HEARD
-            corrected.append(replace(version, text=_text_of(listed[id], stored), origin=origin))
-        elif version.edited_at and id not in fresh:
+            corrected.append(replace(version, text=_text_of(listed[stored.id], stored), origin=origin))
+        elif version.edited_at and version.id not in fresh:
             edited.append(version)
     for one in differing:  # Old versions leave speech at once, whether or not the new ones can be stored.
         if (edited_at := _version_of(listed[one.id])) > one.edited_at:
@@ -171,8 +172,7 @@ async def _check_starter(bot: Client, thread: Readable) -> bool:
         return parent is None
     starter = await _fetch(parent, thread.id)
     if starter:
-        page = Page(parent, starter.id + 1, 1, [starter], starter.id)
-        await store(bot, [await prepare(bot, page, learn_since=None)])
+        await store(bot, [Page(parent, starter.id + 1, 1, [starter], starter.id)], learn_since=None)
     return starter is not None
 
 

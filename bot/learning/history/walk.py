@@ -53,7 +53,7 @@ class Walk:
         if page is None:
             return Counter()
         since = await learn_since(page.channel) if learn_since else None
-        return await pages.store(self.bot, [await pages.prepare(self.bot, page, since)])
+        return await pages.store(self.bot, [page], learn_since=since)
 
     async def read(self, guild: discord.Guild, size: int) -> pages.Page | None:
         """Returns the next page, once its deleted messages are erased, or None if it may not be read."""

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
+from itertools import islice, repeat
 from operator import attrgetter
 
 from models.chain.ngrams import Codes, ngrams_of, text_hash_of
@@ -124,12 +124,11 @@ def prepare(messages: Sequence[Message], codes: Codes, positions: Iterable[int] 
             speaker,
             kind,
             said_at,
-            (message.position or position) if needs_position else None,
+            (message.position or position or first_position([message])) if needs_position else None,
             outcome,
         )
 
-    positions = positions or (first_position([message]) for message in messages)
-    return list(map(entry, messages, positions))
+    return list(map(entry, messages, positions or repeat(0)))
 
 
 def _text_of(message: Message) -> tuple[str, Outcome]:

@@ -56,9 +56,14 @@ class Writer:
         """Makes messages ready for `store`, in a thread. It reads nothing from the database."""
         return await asyncio.to_thread(prepare, list(map(checked, messages)), Codes())
 
-    async def store(self, entries: Sequence[Entry], asked_at: int | None = None) -> Counter[Outcome]:
-        """Stores prepared messages in one commit, past the queue. `asked_at` is as in `Brain.learn_many`."""
-        if entries and await storing.store(self._database, entries, asked_at):
+    async def store(
+        self,
+        entries: Sequence[Entry],
+        asked_at: int | None = None,
+        meanwhile: Callable[[], None] = lambda: None,
+    ) -> Counter[Outcome]:
+        """Stores prepared messages in one commit, past the queue. The rest is as in `storing.store`."""
+        if entries and await storing.store(self._database, entries, asked_at, meanwhile):
             self._on_erasure()
         return Counter(entry.outcome for entry in entries)
 
