@@ -23,7 +23,8 @@ LONGEST_REST_SECONDS = 0.25  # More makes up for longer steps, but also for wait
 # How long a server counts as active after a request. More covers slower conversations, and slows
 # a busy server for longer.
 ACTIVE_SECONDS = 5
-BABBLE_SECONDS = 0.004  # About what one takes. More suits slower answers, and slows a backfill.
+STEP_SECONDS = 0.0015  # About the longest step of a babble. More covers slower ones, and slows a backfill.
+LONGEST_WAY_SECONDS = 0.03  # That background work gives way for at a time, so that a flood cannot halt it.
 
 
 class Demand:
@@ -32,10 +33,11 @@ class Demand:
     def __init__(self) -> None:
         # Of any two servers one is not the given one, so the last two to ask are enough.
         self._asked_at: FIFOCache[int, float] = FIFOCache(2)
+        self.worked_at = 0.0  # When any request last came, or took a step.
 
     def note(self, server: int) -> None:
         """Records a request from a server."""
-        self._asked_at[server] = time.perf_counter()
+        self._asked_at[server] = self.worked_at = time.perf_counter()
 
     def from_others(self, server: int) -> bool:
         """Returns whether another server has asked within ACTIVE_SECONDS."""
@@ -43,9 +45,13 @@ class Demand:
         return any(other != server and asked_at > since for other, asked_at in self._asked_at.items())
 
     async def give_way(self) -> None:
-        """Rests if any server has just asked for something, to leave the process free to answer it."""
-        until = max(self._asked_at.values(), default=0) + REST * BABBLE_SECONDS
-        await asyncio.sleep(until - time.perf_counter())
+        """Rests while any server's request is being worked on, to leave the process to it."""
+        latest = time.perf_counter() + LONGEST_WAY_SECONDS
+        while True:
+            rest = min(self.worked_at + REST * STEP_SECONDS, latest) - time.perf_counter()
+            if rest <= 0:
+                return
+            await asyncio.sleep(rest)
 
 
 demand = Demand()  # One for the process, as that is what servers share.
@@ -133,6 +139,7 @@ def _paced(
         except StopIteration as end:
             return cast(Result, end.value)
         paused = time.perf_counter()
+        demand.worked_at = paused
         try:
             yield awaited
             owed += rest_for(paused - started, time.perf_counter() - paused)

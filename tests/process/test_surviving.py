@@ -89,6 +89,7 @@ async def test_a_backfill_resumes_after_a_kill(scene):
     async with scene.bot() as bot:
         status = await bot.ask(scene.general, scene.admin, "!backfill all")
         await bot.until(lambda: not stall.times)
+        await scene.until_stored(bot, numbered(1_500)[400:])
         assert (await bot.ask(scene.general, scene.alice, "!babble")).content.startswith("line")
     scene.discord.rest.requests.clear()
     async with scene.bot() as bot:

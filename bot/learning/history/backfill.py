@@ -25,7 +25,7 @@ from bot.speaking.audience import visible_in
 from models import Outcome, time_of
 
 DEFAULT_MESSAGES = 10_000  # More gives better babble, and takes a request for each hundred.
-PAGES_AHEAD = 5  # Waiting to share a commit. More is faster, takes memory and slows answers.
+PAGES_AHEAD = 10  # That share a commit. More is faster, and takes memory.
 CHARS_AHEAD = 200_000  # The same limit, for long messages.
 LINGER_SECONDS = 0.05  # That a page waits for others to share its commit. Discord is seldom so quick.
 PAGES_BETWEEN_SAVES = 5  # Fewer means more writes, and less to read again after a crash.
