@@ -43,7 +43,7 @@ async def current_version(bot: Client, message: discord.Message) -> Message | No
         text, origin = "" if is_command or is_prompt else message.content, Origin.HEARD
     if _is_ignored(message, settings):
         text = ""
-    if origin is Origin.HEARD and is_gif(text) and GIFS.get(settings):
+    if origin is Origin.HEARD and GIFS.get(settings) and is_gif(text):
         origin = Origin.GIF
     version = as_message(text, message.channel, message.author, message.id, origin, message.edited_at)
     if origin is Origin.HEARD and message.type is discord.MessageType.reply and message.reference:
@@ -146,9 +146,9 @@ def learn_text(content: str) -> str | None:
 
 def _is_under_another_prefix(content: str, settings: ServerSettings, commands: Container[str]) -> bool:
     """Whether it is one of our commands as it was typed before a change of prefix."""
-    former = [*FORMER_PREFIXES.get(settings), settings.default_prefix]
-    if any(content.startswith(old) and _first_word(content.removeprefix(old)) in commands for old in former):
-        return True
+    for old in (*FORMER_PREFIXES.get(settings), settings.default_prefix):
+        if content.startswith(old) and _first_word(content.removeprefix(old)) in commands:
+            return True
     return _UNMISTAKABLE_COMMAND.match(content) is not None
 
 

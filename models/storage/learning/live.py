@@ -33,6 +33,7 @@ class Writer:
         self._on_erasure = on_erasure
         self._waiting: list[Waiting] = []
         self._newest: dict[int | None, asyncio.Future[Outcome]] = {}  # By channel, until it is stored.
+        self._codes = Codes()  # Of the words in the next commit.
         self._task: asyncio.Task[None] | None = None
 
     @property
@@ -54,7 +55,7 @@ class Writer:
 
     async def prepare(self, messages: Sequence[Message]) -> list[Entry]:
         """Makes messages ready for `store`, in a thread. It reads nothing from the database."""
-        return await asyncio.to_thread(prepare, list(map(checked, messages)), Codes())
+        return await asyncio.to_thread(prepare, list(map(checked, messages)), self._codes)
 
     async def store(
         self,
@@ -63,6 +64,7 @@ class Writer:
         meanwhile: Callable[[], None] = lambda: None,
     ) -> Counter[Outcome]:
         """Stores prepared messages in one commit, past the queue. The rest is as in `storing.store`."""
+        self._codes = Codes()
         if entries and await storing.store(self._database, entries, asked_at, meanwhile):
             self._on_erasure()
         return Counter(entry.outcome for entry in entries)
