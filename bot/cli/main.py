@@ -14,6 +14,9 @@ from bot.config import ConfigError
 from models import BabbleError
 
 EXIT_CONFIG = 78  # EX_CONFIG, which tells a supervisor that a restart would not help.
+# New objects between two garbage collections. With Python's own 700, a flood or an import sets off a full
+# collection every second, each of which takes tens of milliseconds. More would leave garbage lying longer.
+COLLECTION_THRESHOLD = 10_000
 
 # Each subcommand's module is imported only when it runs, so that `babble` never waits for discord.py.
 _MODULES = {
@@ -96,6 +99,7 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Pipes on Windows would otherwise use a code page.
             stream.reconfigure(encoding="utf-8-sig" if stream is sys.stdin else "utf-8", errors="replace")
+    gc.set_threshold(COLLECTION_THRESHOLD)
     gc.freeze()  # Modules last as long as the process. Collecting them as it ends would take some 25 ms.
     # Click's own expansion of wildcards would also take words such as "why?".
     cli(prog_name="babblebot", windows_expand_args=False)

@@ -35,9 +35,7 @@ MAX_SHARDS = 10_000  # Anything above is taken for a mistake.
 # each of its dozens of hops, so Python's own 5 ms is too long. Shorter would slow the busy thread more.
 # Windows times that wait in whole milliseconds.
 SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.0001
-# New objects between two garbage collections. With Python's own 700, a flood sets off a full collection every
-# second, each of which stops everything for tens of milliseconds. More would leave garbage lying longer.
-COLLECTION_THRESHOLD = 10_000
+
 
 log = logging.getLogger(__name__)
 
@@ -94,7 +92,6 @@ def run(
 def _tune_interpreter() -> None:
     """Sets the interpreter up so that one server's slow work holds the others up as little as it can."""
     sys.setswitchinterval(SWITCH_SECONDS)
-    gc.set_threshold(COLLECTION_THRESHOLD)
     gc.freeze()  # Modules last as long as the process, so full collections need not go through them.
 
 
