@@ -22,7 +22,7 @@ GAMES = 5
 BABBLE = r"^(?!I don't know [^\n]* here yet, but:).*\[Again\]"
 IMITATION = r"^Imitating .*\[Again\]"
 SOURCES = "^That came from"
-QUESTION = r"[Ee]rases? [1-9].*\[Confirm\]"
+QUESTION = r"[Ee]rases? (about |at least )?[1-9].*\[Confirm\]"
 STATS = r"^Statistics for .*[1-9][\d,]* words" + (r".*\[words.png\]" if find_spec("matplotlib") else "")
 
 

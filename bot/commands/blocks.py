@@ -26,7 +26,7 @@ from models.importing import decode
 from models.text import MAX_PHRASE_CHARS, normal_pattern, split_list
 
 MODERATORS_MESSAGES = 100  # The most that one moderator's blocks may erase in a day.
-MOST_COUNTED = 1_000  # Matches, for the question. More is exact for commoner phrases, and takes longer.
+MOST_COUNTED = 500  # Matches, for the question. More is exact for commoner phrases, and takes longer.
 WORDS_SHOWN = 10  # In the question.
 MOST_WORD_CHARS = 40
 MAX_LIST_KB = 256  # Room for a thousand phrases of any length.

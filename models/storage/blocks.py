@@ -33,8 +33,9 @@ from models.text.slurs import holds_slur
 
 CACHED_SERVERS = 256  # More spares more servers a query for each request, and costs memory.
 SAMPLED_MESSAGES = 5_000  # For doubtful matches. More notice a rarer word, and take longer.
-ESTIMATED_FROM = 1_500  # Messages. More tell how common a rarer phrase is, and take longer.
-LEAST_TO_ESTIMATE = 25  # Matches among them. With this many, an estimate is seldom off by over a third.
+# An estimate lists so many messages that may match, and reads so many of those. More is surer, and slower.
+LISTED_TO_ESTIMATE = 10_000
+READ_TO_ESTIMATE = 200
 MOST_SCANNED_FOR = 20  # Phrases. For more, reading every message is quicker than asking the database.
 WORDS_KEPT = 20  # Of each message that matches, so that a wildcard cannot fill the memory with long ones.
 
@@ -137,13 +138,20 @@ class Blocks:
         await drop_withheld()
         return found
 
-    async def estimate(self, phrases: Sequence[str], within: Scope) -> int | None:
-        """Estimates from a sample how many messages `find` would find. None if too few of those match."""
+    async def estimate(self, phrases: Sequence[str], within: Scope) -> int:
+        """Estimates how many messages `find` would find, from a sample of those that may match."""
         corpus = await Corpus.of(self._database, within, self._find_withheld)
-        ids = await corpus.even_sample(ESTIMATED_FROM)
-        search = await asyncio.to_thread(_Search, phrases)
-        matches = sum([len(page) async for page in search.matches_among(self._database, ids)])
-        return corpus.size * matches // len(ids) if matches >= LEAST_TO_ESTIMATE else None
+        search, rng = await asyncio.to_thread(_Search, phrases), Random(0)
+        ids: list[int] = []
+        covered = 0
+        for segment in rng.sample(list(corpus.segments), len(corpus.segments)):
+            ids += await search.candidates(self._database, segment, Where("true"))
+            covered += corpus.segments[segment]
+            if len(ids) >= LISTED_TO_ESTIMATE:
+                break
+        sample = sorted(rng.sample(ids, min(len(ids), READ_TO_ESTIMATE)))
+        matches = sum([len(page) async for page in search.matches_among(self._database, sample)])
+        return matches and matches * len(ids) * corpus.size // (len(sample) * covered)
 
     async def count_in_sample(self, phrases: Sequence[str], within: Scope) -> int:
         """Counts the messages in a sample that may hold a phrase, even in a disguise that `find` misses."""

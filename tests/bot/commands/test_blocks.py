@@ -43,6 +43,14 @@ async def test_a_common_phrase_is_estimated_and_still_erased_everywhere(world, t
     assert await world.stored() == ["hot tea"]
 
 
+async def test_the_estimate_of_a_phrase_that_is_rare_in_a_large_server_is_still_near(world, tune):
+    tune(most_matches=10, segment_size=10)
+    for _ in range(5):
+        await fill(world, world.general, "toast", 10)
+    await fill(world, world.general, "tea", 6_000)
+    assert "This erases about 50 messages" in await world.ask(world.admin, "!block toast")
+
+
 async def test_it_is_never_said_in_any_mode(world):
     await world.teach(world.alice, "soggy toast", "a soggy day", "hot toast", "so soggy", "toast is nice")
     await world.confirm(world.admin, "!block soggy toast")
