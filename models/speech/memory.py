@@ -20,7 +20,7 @@ from models.storage.engine.database import Database
 # Of one server, at up to 60 KB each. Past this, the one unused for longest starts afresh, or from what
 # was saved.
 SCOPES = 256
-STOCKS = 32  # In all, at up to 400 KB each. Without one, a scope's next few sentences take longer.
+STOCKS = 32  # In all, at up to 300 KB each. Without one, a scope's next few sentences take longer.
 
 
 @dataclass(slots=True)

@@ -16,7 +16,7 @@ from models.speech.lengths import LEAST_OF_LENGTH, MOST_QUOTED_WORDS, MOST_WORDS
 from models.speech.search import Search
 from models.speech.swapping import grammar, scoring
 from models.speech.swapping.grammar import NounPhrase, PhraseType, Sentence, Slot
-from models.speech.swapping.stock import Excerpt, Filler, Frame, Place, best_of_each, check_of, noun_hash
+from models.speech.swapping.stock import Excerpt, Filler, Frame, best_of_each, check_of, noun_hash
 from models.text.marks import is_presentable
 from models.text.words import fold
 
@@ -51,18 +51,12 @@ class Clause:
     said: list[str]  # Its words, without their commonest marks.
     worth: float  # What it does for the constraints.
 
-    @property
-    def place(self) -> Place:
-        """Where it starts."""
-        return self.line.sources[0].id, self.number, self.start
-
 
 class Gatherer:
     """Finds frames and fillers for one request. `lines` has those read, by message id and number."""
 
     def __init__(self, search: Search) -> None:
         self.lines: dict[tuple[int, int], Line] = {}
-        self.frameless: list[Place] = []  # The sentences that were tagged in vain.
         self._search = search
         self._taste = scoring.TASTES[search.constraints.wildness]
 
@@ -140,8 +134,8 @@ class Gatherer:
         ranked = (sorted(own, key=attrgetter("worth"), reverse=True) for own in by_message.values())
         return [clause for clauses in ranked for clause in clauses[:SENTENCES_PER_MESSAGE]]
 
-    def frames_in(self, clauses: Iterable[Clause], least: float = -inf) -> list[Frame]:
-        """The frames of the most promising sentences, but for those that are not worth `least`."""
+    def frames_in(self, clauses: Iterable[Clause]) -> list[Frame]:
+        """The frames of the most promising sentences."""
         length = self._search.length
 
         def promise(clause: Clause) -> float:
@@ -150,18 +144,11 @@ class Gatherer:
 
         whole = (one for one in self._from_lead(clauses, True) if one.start or one.line.opens)
         frames: list[Frame] = []
-        for clause in self._chosen((one for one in whole if len(one.said) > FEWEST_KEPT_WORDS), promise):
+        for clause in self._chosen(whole, promise):
             stop = min(clause.end, clause.start + TAGGED_WORDS)
             sentence = grammar.tagged(clause.line, clause.start, stop, clause.end)
-            found = (
-                one
-                for slot in grammar.slots_in(sentence)
-                for one in self._frame(sentence, clause.number, slot)
-            )
-            if good := [frame for frame in found if frame.worth > least]:
-                frames += good
-            else:
-                self.frameless.append(clause.place)
+            for slot in grammar.slots_in(sentence):
+                frames += self._frame(sentence, clause.number, slot)
         return frames
 
     def fillers_in(self, clauses: Iterable[Clause], least: float = -inf) -> list[Filler]:

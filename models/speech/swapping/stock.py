@@ -17,7 +17,6 @@ from models.speech.swapping.scoring import STYLE
 
 MOST_FRAMES = 200  # In one stock, at about 600 bytes each. More make better pairs, and take longer.
 MOST_FILLERS = 250
-MOST_FRAMELESS = 600  # At about 130 bytes each. With fewer, more sentences are tagged in vain again.
 # Swaps until a used frame or noun is half as good as new, and until it is wholly so. Fewer let the best ones
 # come round sooner.
 HALF_RESTED = 30
@@ -27,7 +26,6 @@ FRAME_WEAR = 6.0
 FILLER_WEAR = 1.5
 RUNNING_LOW = 0.3  # The tiredness of a frame that would not be used if the stock had enough.
 
-Place = tuple[int, int, int]  # A message's id, the number of a line in it, and that of a word.
 T = TypeVar("T")
 
 
@@ -128,7 +126,6 @@ class Stock:
     fillers: Fillers = field(default_factory=Fillers)
     swaps: int = 0  # How many were made from it.
     top_ups: int = 0
-    frameless: dict[Place, None] = field(default_factory=dict)  # Sentences that gave no frame, oldest first.
     is_running_low: bool = False  # Whether the last swap had to take a frame that was used not long before.
     next_look_up: int = 0  # The swap from which more nouns may be looked up for a reply.
     # The number of the last swap that used each noun, frame's message and frame's lead-in.
@@ -151,7 +148,6 @@ class Stock:
         by_slot = {(frame.excerpt, frame.slot): frame for frame in (*frames, *self.frames)}
         self.frames = best_of_each(MOST_FRAMES, by_slot.values(), worth, author)
         self.last_uses = {key: at for key, at in self.last_uses.items() if self.swaps - at < RESTING_SWAPS}
-        self.frameless = dict.fromkeys(list(self.frameless)[-MOST_FRAMELESS:])
         if fillers:
             by_excerpt = {filler.excerpt: filler for filler in (*fillers, *self.fillers.all)}
             self.fillers = Fillers(best_of_each(MOST_FILLERS, by_excerpt.values(), worth, author))
@@ -160,7 +156,6 @@ class Stock:
         """Drops all that came from these messages."""
         self.frames = [frame for frame in self.frames if frame.excerpt.message not in messages]
         self.fillers = Fillers(one for one in self.fillers.all if one.excerpt.message not in messages)
-        self.frameless = {place: None for place in self.frameless if place[0] not in messages}
 
     def use(self, frame: Frame | None, filler: Filler) -> None:
         """Records a swap, so that its frame and its noun rest, and in time make way for new finds."""

@@ -169,16 +169,8 @@ class Swapper:
         framed = {frame.excerpt.message for frame in stock.frames}
         filling = {filler.excerpt.message for filler in stock.fillers.all}
         clauses = gatherer.clauses_in(gatherer.read(messages))
-        frames = gatherer.frames_in(
-            (
-                one
-                for one in clauses
-                if one.line.sources[0].id not in framed and one.place not in stock.frameless
-            ),
-            LEAST_FRAME,
-        )
-        if not search.length.may_be_long:  # Then it depends on the length that was drawn.
-            stock.frameless |= dict.fromkeys(gatherer.frameless)
+        frames = gatherer.frames_in(one for one in clauses if one.line.sources[0].id not in framed)
+        frames = [frame for frame in frames if frame.worth > LEAST_FRAME]
         await gatherer.link(frames)
         if is_tame:
             clauses = gatherer.clauses_in(gatherer.read(await gatherer.partners(frames))) or clauses
