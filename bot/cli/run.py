@@ -36,7 +36,6 @@ MAX_SHARDS = 10_000  # Anything above is taken for a mistake.
 # Windows times that wait in whole milliseconds.
 SWITCH_SECONDS = 0.001 if sys.platform == "win32" else 0.0001
 
-
 log = logging.getLogger(__name__)
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import sqrt
 from random import Random
 
 from models.chain.index import Stored
@@ -95,7 +96,8 @@ class Babbler:
             search.pool.note(line.sources[0] for line in seeds)
         line, splicer, is_english = None, Splicer(search), constraints.is_english
         if is_english is None:
-            is_english = survey.english > self.rng.random()  # About as often as the source's own lines are.
+            # The root leans towards English, since terse chat has few of the words that it is known by.
+            is_english = sqrt(survey.english) > self.rng.random()
         if is_english:
             stock = self.stock_for((constraints.wildness, length.may_be_long))
             line = await Swapper(search, stock).swap(seeds)
@@ -130,7 +132,6 @@ class Babbler:
         corpus, memory = self.corpus.lead or self.corpus, self.memory
         if not (memory.survey and memory.survey.serves(corpus)):
             memory.survey = await take_survey(corpus, self.rng)
-            memory.checked_at = None  # Another request may have checked while this one was reading.
         memory.survey.uses += 1
         return memory.survey
 

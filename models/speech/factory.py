@@ -71,8 +71,8 @@ class BabblerFactory:
 
     async def _drop_erased(self, memory: Memory, server: int, corpus: Corpus, blocks: BlockTests) -> None:
         """Drops a scope's survey and its style if one of the messages that they go by has been erased."""
-        # The size shows the erasure of a sample's line, which is not a stored message.
-        now = (blocks.counters, self._count_pending(server), corpus.size)
+        # The size shows the erasure of a sample voice's line, which is not a stored message.
+        now = (blocks.counters, self._count_pending(server), corpus.size, memory.survey, memory.sample)
         if memory.checked_at == now:
             return
         if memory.survey and not await self._are_stored(server, memory.survey.ids):
@@ -90,5 +90,4 @@ class BabblerFactory:
         if memory.sample is None:
             everyone = await self._corpus_of(replace(scope, authors=(), voices=True), blocks)
             memory.sample = await draw_sample(own, everyone)
-            memory.checked_at = None  # Another request may have checked while this one was drawing.
         return await self._styles.of(memory.sample, own)

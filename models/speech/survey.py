@@ -13,7 +13,7 @@ MESSAGES = 48  # More make it surer, and take longer to read.
 SENTENCES = 32  # That one survey serves. More is faster, and follows a changing source later.
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Survey:
     """Figures about a few random messages. It holds no words."""
 

@@ -51,6 +51,10 @@ class Clause:
     said: list[str]  # Its words, without their commonest marks.
     worth: float  # What it does for the constraints.
 
+    def may_be_swapped(self) -> bool:
+        """Whether it is free of what a swap must leave alone."""
+        return not is_sensitive(" ".join(self.line.states[self.start : self.end]))
+
 
 class Gatherer:
     """Finds frames and fillers for one request. `lines` has those read, by message id and number."""
@@ -176,9 +180,8 @@ class Gatherer:
         return fillers
 
     def _chosen(self, clauses: Iterable[Clause], promise: Callable[[Clause], float]) -> list[Clause]:
-        """The clauses to tag: the most promising, but for any that a swap must leave alone."""
-        best = best_of_each(SENTENCES, clauses, promise, self._author)
-        return [one for one in best if not is_sensitive(" ".join(one.line.states[one.start : one.end]))]
+        """The clauses to tag: the most promising of those that may be swapped."""
+        return best_of_each(SENTENCES, clauses, promise, self._author, Clause.may_be_swapped)
 
     def _from_lead(self, clauses: Iterable[Clause], wanted: bool) -> Iterable[Clause]:
         """The clauses that are by a blend's lead, or those that are not. All of them if it has no lead."""

@@ -7,6 +7,7 @@ positions and hashes, never words: the words are read from the database again wh
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from math import ceil, inf
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
@@ -181,14 +182,22 @@ class Stock:
 
 
 def best_of_each(
-    most: int, items: Iterable[T], key: Callable[[T], float], author: Callable[[T], int]
+    most: int,
+    items: Iterable[T],
+    key: Callable[[T], float],
+    author: Callable[[T], int],
+    is_allowed: Callable[[T], bool] | None = None,
 ) -> list[T]:
-    """The best items, with an equal share for each author, so that none crowds another out of a blend."""
+    """The best items, with an equal share for each author, so that none crowds another out of a blend.
+
+    `is_allowed` may be slow, as it is asked only until a share is full.
+    """
     groups: dict[int, list[T]] = defaultdict(list)
     for item in items:
         groups[author(item)].append(item)
     share = ceil(most / max(len(groups), 1))
-    return [item for own in groups.values() for item in sorted(own, key=key, reverse=True)[:share]]
+    ranked = (sorted(own, key=key, reverse=True) for own in groups.values())
+    return [item for own in ranked for item in islice(filter(is_allowed, own), share)]
 
 
 def check_of(states: Sequence[str]) -> int:

@@ -46,6 +46,24 @@ async def test_a_noun_goes_between_the_same_two_words(teach):
     assert "I left my goldfish in the car" in await babbles(brain, 3)
 
 
+async def test_chat_that_is_mostly_single_words_still_gets_swaps():
+    texts = ["I left my charger in the car", "never put my goldfish in there", *["lol"] * 44]
+    said = []
+    for seed in range(60):
+        async with Brain.open() as brain:
+            await brain.learn_many(map(Message, texts))
+            said.append((await brain.babble(rng=Random(seed))).text)
+    splices = {"never put my charger in the car", "I left my goldfish in there"}
+    assert sum(text in splices for text in said) < 37
+
+
+async def test_sentences_that_must_be_left_alone_crowd_out_no_others(teach):
+    nouns = ["goldfish", "walrus", "hamster", "burrito", "waffle", "llama"]
+    sensitive = ["\n".join(f"the kid ate my {one} with a {other}" for other in nouns) for one in nouns]
+    brain = await teach("I left my charger in the car", "never put my wallet in there", *sensitive)
+    assert "I left my wallet in the car" in await babbles(brain, 3)
+
+
 async def test_it_prefers_a_noun_that_makes_a_picture(teach):
     said = await babbles(await teach(*FRAMES, *PETS), 3)
     assert {text.split()[-1] for text in said} == {"goldfish", "hamster", "walrus"}
