@@ -50,7 +50,9 @@ class FlawFinder:
             or has_link_mention_or_secret(text)
         ):
             return inf
-        if len(set(line.sources)) > 1:
+        words = plain_words(" ".join(line.words))
+        is_copy = self.pool.has_run(words, len(words))
+        if len(set(line.sources)) > 1 or not is_copy:  # A message can be joined to itself.
             is_english = not self.is_foreign or english_share([text]) > 0
             if is_sensitive(text, is_english=is_english) or (is_english and is_indecent(text)):
                 return inf
@@ -71,8 +73,7 @@ class FlawFinder:
             cost += OTHER_LANGUAGE_COST
         if self.prompt and self._echoes(line):
             cost += ECHO_COST
-        words = plain_words(" ".join(line.words))
-        if self.pool.has_run(words, len(words)):
+        if is_copy:
             cost += COPY_COST
         if self.quotes_too_much(line):
             cost += LONG_QUOTE_COST

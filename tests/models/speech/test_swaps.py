@@ -120,6 +120,12 @@ async def test_nor_is_one_in_disguise(teach, word):
     assert {text for text in said if word in text} <= {theirs}
 
 
+async def test_nor_is_one_recombined_within_its_own_message(teach):
+    learned = "the kid is in the garden\nthe turkey is in the oven"
+    said = await babbles(await teach(learned), 8)
+    assert all(text in learned for text in said if "kid" in text)
+
+
 async def test_a_foreign_word_that_looks_like_one_is_still_spliced(teach):
     learned = ["heute kann man den Berg gut sehen", "morgen soll man den Hund nicht wecken"]
     assert not set(await babbles(await teach(*learned), 2)) & set(learned)
