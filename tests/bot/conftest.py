@@ -195,10 +195,13 @@ def config():
 
 
 @pytest.fixture
-async def world(tmp_path, config, caplog, tune):
-    tune(recheck_seconds_per_page=0.001)
-    # A pause while other jobs wait would never end on the simulator's clock.
-    tune(write_turn_seconds=float("inf"), rest=0)
+def no_pauses(tune):
+    """Every `World` needs this: a pause while other jobs wait would never end on the simulator's clock."""
+    tune(recheck_seconds_per_page=0.001, write_turn_seconds=float("inf"), rest=0)
+
+
+@pytest.fixture
+async def world(tmp_path, config, caplog, no_pauses):
     world = World(tmp_path / "bot.db", config)
     try:
         await world.start()

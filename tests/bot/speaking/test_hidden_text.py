@@ -148,7 +148,7 @@ async def answers_in(path, config, form, *, has_hidden_text):
 
 @pytest.mark.parametrize("form", [typed, slashed])
 async def test_no_answer_to_an_admin_depends_on_hidden_text(
-    tmp_path, config, monkeypatch, no_matplotlib, form
+    tmp_path, config, monkeypatch, no_matplotlib, no_pauses, form
 ):
     SpoilerFlags(monkeypatch).names.add("spoiler")
     without = await answers_in(tmp_path / "without.db", config, form, has_hidden_text=False)
