@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from typing import Any, TypeVar
 
 from bot.core.errors import TEMPORARY_FAILURES
@@ -56,13 +56,14 @@ async def read_ahead(
 
     async def read() -> None:
         try:
-            async for item in source:
-                waiting.append(item)
-                has_some.set()
-                if is_full(waiting):
-                    is_complete.set()
-                    has_room.clear()
-                    await has_room.wait()
+            async with aclosing(source):
+                async for item in source:
+                    waiting.append(item)
+                    has_some.set()
+                    if is_full(waiting):
+                        is_complete.set()
+                        has_room.clear()
+                        await has_room.wait()
         finally:
             has_some.set()
             is_complete.set()
@@ -84,4 +85,3 @@ async def read_ahead(
     finally:
         reader.cancel()
         await asyncio.gather(reader, return_exceptions=True)
-        await source.aclose()
