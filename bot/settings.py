@@ -8,7 +8,8 @@ A setting's class is its level: it decides which id `get` and `to` require.
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar, get_args, get_origin
 
@@ -60,10 +61,11 @@ class Settings:
                     self._cache[server] = await self._load(server)
         return self._cache[server]
 
-    async def settled(self, server: int) -> ServerSettings:
-        """As `of`, but first waits for any change that is on its way to the database."""
+    @asynccontextmanager
+    async def held(self, server: int) -> AsyncIterator[ServerSettings]:
+        """As `of`, and they stay in force for the block: any change is stored before it or after it."""
         async with self._changing[server]:
-            return await self.of(server)
+            yield await self.of(server)
 
     async def change(self, server: int, *changes: Change) -> None:
         """Stores the changes, all or none. It is the only way to write a setting. Raises StorageError."""

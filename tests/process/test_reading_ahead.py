@@ -1,5 +1,6 @@
 """A backfill reads on while it stores, so pages can wait in memory. Nothing may be lost or slip in there."""
 
+import re
 import sqlite3
 from contextlib import asynccontextmanager, closing
 from datetime import UTC, datetime, timedelta
@@ -75,8 +76,81 @@ async def test_what_arrives_while_pages_wait_is_obeyed(scene):
             await round_trip(scene, bot)
             assert pages_read(scene) == AHEAD
         await bot.until(lambda: "done: read 1,200 messages" in status.content)
-        gone = (150, 151, 152, 153, 154, 253)
+        gone = (150, 152, 153, 154, 253)
         await scene.until_stored(bot, [one.content for at, one in enumerate(past) if at not in gone])
+
+
+async def test_a_message_edited_while_its_page_waits_is_learned_once_as_it_reads_now(scene):
+    discord, past = scene.discord, fill_past(scene)
+    async with scene.bot() as bot:
+        async with pages_waiting(scene, bot) as status:
+            for at in (50, 150, 151, 152, 250, 900):  # In the commit under way, waiting, and yet to be read.
+                discord.edit(past[at], f"second thoughts {at}")
+            discord.edit(past[151], "!babble")
+            discord.delete(past[152])
+            await round_trip(scene, bot)
+        await bot.until(lambda: "done" in status.content)
+        assert "learned 1,198." in status.content
+        await scene.until_stored(bot, texts(past[:151] + past[153:]))
+
+
+async def test_nothing_is_learned_from_a_member_once_the_bot_has_said_that_it_ignores_them(scene):
+    discord = scene.discord
+    troll, desk = discord.add_member(scene.guild, "troll"), discord.add_channel(scene.guild, "desk")
+    past = fill_past(scene, {50: troll, 150: troll})
+    discord.edit(past[60], "!babble", dispatch=False)  # Its page needs a write before the one that learns.
+    async with scene.bot() as bot:
+        await bot.logged("is ready")
+        with closing(sqlite3.connect(scene.db, isolation_level=None, timeout=30)) as other:
+            other.executescript(
+                """CREATE TABLE too_late (text);
+                   CREATE TRIGGER watch AFTER INSERT ON messages
+                   WHEN EXISTS (SELECT 1 FROM settings WHERE target = new.owner)
+                   BEGIN INSERT INTO too_late VALUES (new.text); END"""
+            )
+            async with pages_waiting(scene, bot) as status:
+                discord.post(desk, scene.admin, f"!ignore {troll.mention}")
+                await round_trip(scene, bot)
+            await bot.until(lambda: "done" in status.content)
+            assert other.execute("SELECT * FROM too_late").fetchall() == []
+    assert "line 150" not in await scene.stored()
+
+
+async def test_a_channel_deleted_while_its_pages_wait_leaves_nothing(scene):
+    desk = scene.discord.add_channel(scene.guild, "desk")
+    fill_past(scene)
+    async with scene.bot() as bot:
+        async with pages_waiting(scene, bot):
+            scene.discord.delete_channel(scene.general)
+            await bot.ask(desk, scene.admin, "!help")
+        await bot.logged("Backfilled server")
+        await scene.until_stored(bot, [])
+
+
+@pytest.mark.parametrize("hidden_from", ["members", "the bot"])
+async def test_a_channel_hidden_while_its_pages_wait_is_not_heard_elsewhere(scene, hidden_from):
+    discord = scene.discord
+    desk = discord.add_channel(scene.guild, "desk")
+    fill_past(scene)
+    async with scene.bot() as bot:
+        async with pages_waiting(scene, bot):
+            target = scene.guild.everyone if hidden_from == "members" else discord.bot
+            discord.overwrite(scene.general, target, view_channel=False)
+            await bot.ask(desk, scene.admin, "!help")
+        await bot.logged("Backfilled server")
+        assert "line 0" in await scene.stored()
+        assert not re.search(r"line \d", (await bot.ask(desk, scene.alice, "!babble server")).content, re.I)
+
+
+async def test_a_backfill_stopped_while_pages_wait_reads_and_learns_no_more(scene):
+    fill_past(scene)
+    async with scene.bot() as bot:
+        async with pages_waiting(scene, bot) as status:
+            scene.discord.post(scene.general, scene.admin, "!backfill stop")
+            await round_trip(scene, bot)
+        await bot.until(lambda: "stopped: read 0 messages" in status.content)
+    assert await scene.stored() == []
+    assert pages_read(scene) == AHEAD
 
 
 async def test_a_reset_while_pages_wait_is_not_crossed(scene):

@@ -4,6 +4,7 @@ import asyncio
 import heapq
 import math
 import time
+from collections import Counter
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 from contextlib import aclosing
 from dataclasses import dataclass, field, fields
@@ -141,13 +142,14 @@ class Backfiller:
 
     def __init__(self, bot: Client, job: Backfill, turns: Turns, here: ChannelOrThread | None = None) -> None:
         self.job = job
+        self.edited: dict[int, discord.Message] = {}  # Since the present step began, by id.
         self._bot = bot
         self._turns = turns
         self._here = here
         self._status = StatusMessage(bot, job.status_channel, job.status_message)
         self._threads: dict[int, Readable] = {}  # discord.py keeps no archived ones.
         self._unsaved_steps = 0
-        self._has_failed = False  # Whether the last turn at reading pages did.
+        self._is_retrying = False  # Then it reads one page, as any more would be thrown away again.
         self._reported_at = time.monotonic()
 
     async def announce(self, answer: Answer, interaction: discord.Interaction | None) -> None:
@@ -159,6 +161,7 @@ class Backfiller:
     async def step(self) -> None:
         """Learns one turn's pages, or lists one channel's threads. After a failure it can be taken again."""
         job, guild = self.job, self._bot.available_guild(self.job.server)
+        self.edited.clear()
         if guild is None:
             raise ConnectionError(0, "the server is unavailable")
         if job.cursors:
@@ -232,31 +235,26 @@ class Backfiller:
                     found[thread.id] = thread
 
     async def _learn_pages(self, guild: discord.Guild) -> None:
-        """Reads, prepares and stores pages, all at once. Those that come close together share a commit."""
-        is_a_retry, self._has_failed = self._has_failed, True
+        """Learns pages in three stages that run at once: reading, preparing and storing.
+
+        Preparing holds the GIL, which would slow each of the short queries that a commit begins with. So it
+        pauses for those, and overlaps with the long write that follows.
+        """
         may_prepare = asyncio.Event()
         may_prepare.set()
-        source = self._prepared(self._read_pages(guild, only_one=is_a_retry), may_prepare)
-        async with aclosing(read_ahead(source, _fills_a_commit, LINGER_SECONDS)) as groups:
-            async for readings in groups:
-                may_prepare.clear()  # It would slow each of the short queries that storing begins with.
-                await self._store(readings, meanwhile=may_prepare.set)
-                may_prepare.set()
-        self._has_failed = False
+        prepared = self._prepare_pages(self._read_pages(guild), may_prepare)
+        try:
+            async with aclosing(read_ahead(prepared, _fills_a_commit, LINGER_SECONDS)) as groups:
+                async for readings in groups:
+                    may_prepare.clear()
+                    await self._store_pages(readings, meanwhile=may_prepare.set)
+                    may_prepare.set()
+        except Exception:
+            self._is_retrying = True
+            raise
+        self._is_retrying = False
 
-    async def _prepared(
-        self, source: AsyncGenerator[Reading], may_prepare: asyncio.Event
-    ) -> AsyncGenerator[Reading]:
-        """Prepares each page while the next is being read."""
-        async with aclosing(read_ahead(source, is_full=bool)) as singles:
-            async for [reading] in singles:
-                if reading.page:
-                    await may_prepare.wait()
-                    await demand.give_way()
-                    await pages.prepare(self._bot, reading.page, learn_since=0)
-                yield reading
-
-    async def _read_pages(self, guild: discord.Guild, *, only_one: bool) -> AsyncGenerator[Reading]:
+    async def _read_pages(self, guild: discord.Guild) -> AsyncGenerator[Reading]:
         """Reads a page, and goes on for as long as nothing else needs the turn or the process."""
         job = self.job
         cursors = job.cursors.copy()  # The job's own move only once a page is stored.
@@ -273,15 +271,31 @@ class Backfiller:
             reading.move(cursors)
             yield reading
             await demand.give_way()
-            is_available = self._bot.available_guild(job.server) is guild
-            if only_one or self._is_report_due() or not (is_available and self._turns.is_alone(job.server)):
+            is_free = self._bot.available_guild(job.server) is guild and self._turns.is_alone(job.server)
+            if self._is_retrying or self._is_report_due() or not is_free:
                 return
 
-    async def _store(self, readings: list[Reading], meanwhile: Callable[[], None]) -> None:
-        job, read = self.job, [reading.page for reading in readings if reading.page]
-        outcomes = await pages.store(
-            self._bot, read, learn_since=0, asked_at=time_of(job.asked), meanwhile=meanwhile
-        )
+    async def _prepare_pages(
+        self, readings: AsyncGenerator[Reading], may_prepare: asyncio.Event
+    ) -> AsyncGenerator[Reading]:
+        """Prepares each page while the next is being read."""
+        async with aclosing(read_ahead(readings, is_full=lambda _: True)) as singles:
+            async for [reading] in singles:
+                if reading.page:
+                    await may_prepare.wait()
+                    await demand.give_way()
+                    await pages.prepare(self._bot, reading.page, learn_since=0)
+                yield reading
+
+    async def _store_pages(self, readings: list[Reading], meanwhile: Callable[[], None]) -> None:
+        """Stores pages in one commit, and only then moves the job past them."""
+        job, outcomes = self.job, Counter[Outcome]()
+        to_store = read = [reading.page for reading in readings if reading.page]
+        while to_store:
+            outcomes += await pages.store(
+                self._bot, to_store, learn_since=0, asked_at=time_of(job.asked), meanwhile=meanwhile
+            )
+            to_store = self._new_versions(to_store)
         if read:
             listed = sum(len(page.messages) for page in read)
             job.count(listed, outcomes[Outcome.LEARNED], outcomes[Outcome.KNOWN])
@@ -289,6 +303,15 @@ class Backfiller:
             job.note_refusal(reading.missing_permission)
             reading.move(job.cursors)
         await self._note_progress(steps=len(readings))
+
+    def _new_versions(self, stored: list[pages.Page]) -> list[pages.Page]:
+        """Returns a page for each message that was refused because it was edited while it waited."""
+        return [
+            pages.Page.of_one(page.channel, self.edited.pop(entry.key))
+            for page in stored
+            for entry in page.fresh
+            if entry.outcome is Outcome.ERASED and entry.key in self.edited
+        ]
 
 
 class StatusMessage:

@@ -100,6 +100,13 @@ class BackfillRunner(commands.Cog):
         """Ends the backfills of a server that removed the bot."""
         await self.stop(guild.id)
 
+    @commands.Cog.listener()
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        """Tells a server's backfills of an edit, since they may have read the old version."""
+        for (server, _), (backfiller, _) in self.running.items():
+            if server == event.guild_id:
+                backfiller.edited[event.message_id] = event.message
+
     async def _listened(self, guild: discord.Guild) -> list[int]:
         settings = await self.bot.settings.of(guild.id)
         private_threads = [thread for thread in guild.threads if thread.is_private()]

@@ -7,6 +7,7 @@ message is erased only when Discord, asked for that very message, says that it d
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 import discord
 
@@ -35,6 +36,11 @@ class Page:
     versions: list[Message] = field(default_factory=list)
     fresh: list[Entry] = field(default_factory=list)  # Those to learn, oldest first.
     settings: ServerSettings | None = None
+
+    @classmethod
+    def of_one(cls, channel: Readable, message: discord.Message) -> Self:
+        """Returns the page that lists just this message."""
+        return cls(channel, message.id + 1, 1, [message], message.id)
 
     def end_at(self, start: int) -> None:
         """Leaves all that is older for the next page."""
@@ -78,20 +84,18 @@ async def store(
 ) -> Counter[Outcome]:
     """Applies the edits on some of a server's pages, and learns their messages in one commit.
 
-    It prepares each page that was not prepared under the present settings. Erasures and blocks are checked
-    in the commit, so it does not matter how long a page has waited. `meanwhile` is called once the short
-    queries are over, and the database has a long write to do.
+    It prepares each page that was not prepared under the present settings, which hold until the commit.
+    Erasures and blocks are checked in the commit, so it does not matter how long a page has waited.
+    `meanwhile` is called once the short queries are over, and the database has a long write to do.
     """
-    if not pages:
-        return Counter()
     server = pages[0].channel.guild.id
-    settings = await bot.settings.settled(server)
-    for page in pages:
-        if page.settings is not settings:
-            await prepare(bot, page, learn_since)
-    await _apply_edits(bot.brain, server, pages)
-    fresh = [entry for page in reversed(pages) for entry in page.fresh]
-    return await bot.brain.writer.store(fresh, asked_at, meanwhile)
+    async with bot.settings.held(server) as settings:
+        for page in pages:
+            if page.settings is not settings:
+                await prepare(bot, page, learn_since)
+        await _apply_edits(bot.brain, server, pages)
+        fresh = [entry for page in reversed(pages) for entry in page.fresh]
+        return await bot.brain.writer.store(fresh, asked_at, meanwhile)
 
 
 async def _apply_edits(brain: Brain, server: int, pages: Sequence[Page]) -> None:
@@ -172,7 +176,7 @@ async def _check_starter(bot: Client, thread: Readable) -> bool:
         return parent is None
     starter = await _fetch(parent, thread.id)
     if starter:
-        await store(bot, [Page(parent, starter.id + 1, 1, [starter], starter.id)], learn_since=None)
+        await store(bot, [Page.of_one(parent, starter)], learn_since=None)
     return starter is not None
 
 
