@@ -11,6 +11,7 @@ from benchmarks.neighbour import peak_megabytes
 from benchmarks.speed.job import AUTHORS, CHANNEL, PHRASES, SERVER, WORDS, Job, member_id
 from benchmarks.speed.timing import SKIPPED, Feature, Figure, Figures, WrongAnswer, require, time_each
 from benchmarks.whole_bot import learnable
+from bot.core.turns import ACTIVE_SECONDS
 from models import Brain, Scope
 from tests.loopback import BotProcess, Loopback
 from tests.loopback.state import User
@@ -110,6 +111,8 @@ class Admin:
         return await self.say("!best", expected)
 
     async def upload(self, expected):
+        if not self.job.is_hasty:
+            await asyncio.sleep(ACTIVE_SECONDS)  # An upload slows down while another server is active.
         return await self.say(
             "!learn", expected, self.uploads, files=[("log.jsonl", self.job.log.read_bytes())]
         )
