@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from functools import lru_cache
-from itertools import chain, compress, cycle
+from math import nan
 from pathlib import Path
 from typing import Self, TypeVar, cast
 
@@ -63,16 +63,15 @@ class Connection:
         await self.fetch(sql, *arguments)
 
     async def insert(self, table: str, rows: Sequence[Row]) -> None:
-        # sqlite3 is slow to bind None, and most columns of most batches have nothing else.
-        has_values = tuple(column.count(None) < len(rows) for column in zip(*rows, strict=True))
         # executemany takes the GIL back for every row. One statement of many rows takes it once.
         done, size = 0, ROWS_PER_INSERT
         while done < len(rows):
             while size > len(rows) - done:
                 size //= 2  # Few sizes make few statements to prepare.
-            values = list(compress(chain.from_iterable(rows[done : done + size]), cycle(has_values)))
+            # SQLite takes NaN as NULL, and sqlite3 binds it several times quicker than None.
+            values = [nan if value is None else value for row in rows[done : done + size] for value in row]
             with files.as_storage_errors():
-                await self.raw.execute_fetchall(_insert_sql(table, has_values, size), values)
+                await self.raw.execute_fetchall(_insert_sql(table, len(rows[0]), size), values)
             done += size
 
     async def insert_occurrences(self, ngrams: Indexed) -> None:
@@ -355,7 +354,7 @@ def _translate(sql: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _insert_sql(table: str, has_values: tuple[bool, ...], rows: int) -> str:
-    row = f"({','.join('?' if has else 'NULL' for has in has_values)})"
+def _insert_sql(table: str, columns: int, rows: int) -> str:
+    row = f"({','.join('?' * columns)})"
     # The whole transaction is rolled back on failure, so the statement needs no journal of its own.
     return f"INSERT OR FAIL INTO {table} VALUES {','.join([row] * rows)}"
