@@ -103,6 +103,8 @@ class Fillers:
         """Those that agree with a frame, and would make only pairs of words that were learned."""
         slot = (frame.left, frame.right, frame.marks, frame.phrase_types, frame.is_plural, *frame.articles)
         if slot not in self._by_slot:
+            if len(self._by_slot) > MOST_FRAMES:  # Each request for a word brings slots of its own.
+                self._by_slot.clear()
             groups = [
                 self._by_left.get(frame.left, ()),
                 *(self._by_article.get(one, ()) for one in frame.articles),

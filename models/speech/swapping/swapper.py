@@ -200,7 +200,7 @@ class Swapper:
         points = self._frame_points(frames)
         ranks = points
         if scorer.is_active:
-            ranks = {one: own + self._worth(one, 0, 0.0) for one, own in points.items()}
+            ranks = {one: own + self._worth(one) for one, own in points.items()}
         ranked = sorted(frames, key=ranks.__getitem__, reverse=True)
         choices = (self._filled(frame, points[frame], sources) for frame in ranked)
         for swaps in islice(filter(None, choices), self._taste.frames):
@@ -250,7 +250,7 @@ class Swapper:
     def _bits(self, piece: Piece) -> int:
         return piece.wanted | self.search.scorer.bits_of_speaker(piece.speaker)
 
-    def _worth(self, frame: Frame, bits: int, style: float) -> float:
+    def _worth(self, frame: Frame, bits: int = 0, style: float = 0.0) -> float:
         """What a frame does for the constraints, with a filler that has these bits and this style."""
         return self.search.scorer.points(
             self._bits(frame) | bits, frame.style + style, frame.words + 1, scoring.STYLE
