@@ -66,11 +66,10 @@ class Search:
         """For the messages that were sources lately, by id: how many sources were used since."""
         return self.recent.ages(self.corpus.size)
 
-    async def draw_sample(self) -> Sequence[Stored]:
-        """Some random messages, which the pool needs before any is added. A plain swap does without."""
+    async def draw_sample(self) -> None:
+        """Gives the pool the random messages that it needs before any is added. A plain swap does without."""
         if not self.pool.sample:
             self.pool.sample = await (self.corpus.lead or self.corpus).sample(SAMPLE, self.rng)
-        return self.pool.sample
 
     async def seeds_in(self, messages: Sequence[Stored]) -> list[Line]:
         """Reads messages looked up for the constraints, and returns the lines that meet most of them."""

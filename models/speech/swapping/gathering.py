@@ -89,7 +89,9 @@ class Gatherer:
         for message in await self._saying(pairs):
             text = f" {fold(message.text)} "
             for frame, left in lefts:
-                for article in LINKED_ARTICLES if f" {left} " in text else ():
+                if f" {left} " not in text:
+                    continue
+                for article in LINKED_ARTICLES:
                     if f" {left} {article} " in text:
                         frame.articles[hash(article)] = message.id
 
@@ -126,14 +128,11 @@ class Gatherer:
             clauses = by_message.setdefault(line.sources[0].id, [])
             for start, end in grammar.sentence_spans(line):
                 if end - start > 1:
-                    said, worth = (
-                        [state.rstrip(".,!?") for state in line.states[start:end]],
-                        NOISE * rng.random(),
-                    )
+                    said = [state.rstrip(".,!?") for state in line.states[start:end]]
+                    worth = NOISE * rng.random()
                     if scorer.is_active:
-                        worth += scorer.points(
-                            *scorer.met_by(line, start, end), end - start, scoring.STYLE / 2
-                        )
+                        met = scorer.met_by(line, start, end)
+                        worth += scorer.points(met.bits, met.style, end - start, scoring.STYLE / 2)
                     clauses.append(Clause(line, number, start, end, said, worth))
         ranked = (sorted(own, key=attrgetter("worth"), reverse=True) for own in by_message.values())
         return [clause for clauses in ranked for clause in clauses[:SENTENCES_PER_MESSAGE]]
