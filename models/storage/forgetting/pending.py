@@ -183,9 +183,10 @@ class Pending:
         """Erases all that is waiting. Raises StorageError if the database cannot take it."""
         async with self._applying:
             while self._by_server:
-                server = EVERY_SERVER if EVERY_SERVER in self._by_server else next(iter(self._by_server))
-                batch = list(islice(self._by_server[server], BATCH))
                 async with self._database.transaction() as tx:
+                    # Chosen after the wait, so that what came meanwhile goes ahead of the writes behind us.
+                    server = EVERY_SERVER if EVERY_SERVER in self._by_server else next(iter(self._by_server))
+                    batch = list(islice(self._by_server[server], BATCH))
                     erased = await apply_pending(tx, server, batch)
                 self._remove_done(server, batch)
                 if erased:

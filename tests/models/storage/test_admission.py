@@ -11,7 +11,7 @@ import pytest
 from models import BadInput, Erasure, Kind, Message, Origin, Outcome, Scope, Speaker
 from models.importing import Destination, learn_file, to_record
 from models.message import MAX_ID, first_id_at, now
-from tests.internals import internal
+from tests.internals import database_of, internal
 
 SERVER, GENERAL, SAM = 1, 10, 100
 YESTERDAY = now() - 86_400_000
@@ -253,3 +253,14 @@ async def test_a_block_counts_its_messages_though_the_sweeper_is_at_work(stored,
     tune(enforce_block=late)
     assert await stored.block(0, "soggy") == 1
     await tidying[0]
+
+
+async def test_a_message_deleted_while_the_database_is_busy_is_never_written(stored):
+    first, second = heard("red fox", 1), heard("blue jay", 2)
+    entries = await stored.writer.prepare([first, second])
+    async with database_of(stored).transaction():
+        stored.pending.delete(SERVER, [first.id])
+        await asyncio.sleep(0)  # That erasure now waits for the database, and the next comes behind it.
+        stored.pending.delete(SERVER, [second.id])
+        storing = asyncio.create_task(stored.writer.store(entries))
+    assert await storing == {Outcome.ERASED: 2}
