@@ -62,8 +62,11 @@ class Recent:
 
 def _index(hashes: "array[int]", wanted: int) -> int | None:
     """Where a hash first stands. Searching the bytes is many times quicker than `array.index`."""
-    at, offset = divmod(hashes.tobytes().find(array(hashes.typecode, [wanted])), hashes.itemsize)
-    return None if offset else at
+    stored, sought = hashes.tobytes(), array(hashes.typecode, [wanted])
+    at = stored.find(sought)
+    while at > 0 and at % hashes.itemsize:  # That match straddles two hashes.
+        at = stored.find(sought, at + 1)
+    return None if at < 0 else at // hashes.itemsize
 
 
 def _hash(words: Sequence[str]) -> int:

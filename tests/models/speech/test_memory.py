@@ -6,6 +6,8 @@ from random import Random
 import pytest
 
 from models import Brain, Message, Scope, StorageError
+from models.chain.lines import Line
+from models.speech.recent import Recent
 from tests.internals import database_of
 
 WORDS = [f"w{number}" for number in range(15)]
@@ -120,3 +122,10 @@ async def test_speech_does_not_wait_for_a_write_and_a_failed_save_is_made_up(sto
     await stored.speech_memory.save()
     await stored.speech_memory.save()
     assert len(await rows(stored)) == 4
+
+
+def test_a_sentence_is_remembered_behind_two_hashes_that_spell_its_own():
+    line, noted = Line(["tea", "time"], ["tea", "time"], []), []
+    Recent([], lambda sentence, _: noted.append(sentence)).note(line)
+    rows = [(noted[0], 1), (0, 2), (noted[0] << 8, 3)]  # The newest holds the same bytes, one further on.
+    assert Recent(rows, print).staleness(line) == pytest.approx(1 + 3**-0.5)
