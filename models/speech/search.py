@@ -66,7 +66,7 @@ class Search:
         """For the messages that were sources lately, by id: how many sources were used since."""
         return self.recent.ages(self.corpus.size)
 
-    async def draw_sample(self) -> None:
+    async def start_pool(self) -> None:
         """Gives the pool the random messages that it needs before any is added. A plain swap does without."""
         if not self.pool.sample:
             self.pool.sample = await (self.corpus.lead or self.corpus).sample(SAMPLE, self.rng)
@@ -75,7 +75,7 @@ class Search:
         """Reads messages looked up for the constraints, and returns the lines that meet most of them."""
         if not messages:
             return []
-        await self.draw_sample()
+        await self.start_pool()
         return self.pool.add(messages, self.scorer.of_words)
 
     def segments(self) -> list[int]:

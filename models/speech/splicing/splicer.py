@@ -90,7 +90,7 @@ class Splicer:
 
     async def splice(self, given: Sequence[Line] = ()) -> Line | None:
         """The best sentence from the given seeds, or from random ones. None if nothing can be said."""
-        await self._search.draw_sample()
+        await self._search.start_pool()
         for round in ROUNDS[2:] if self._constraints.wildness == WILD else ROUNDS:
             is_last = round is ROUNDS[-1]
             lines = list(given)
