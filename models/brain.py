@@ -45,7 +45,6 @@ from models.storage.reading.corpus import Corpus
 from models.storage.reading.directory import Directory
 from models.storage.reading.history import History
 from models.storage.schema import keys
-from models.storage.schema.conditions import messages_in
 from models.storage.schema.opening import key_from, open_database
 from models.storage.schema.upgrading import Progress
 from models.text.links import gif_words
@@ -363,7 +362,7 @@ class Brain:
         """Counts the messages that `forget` would erase, or those of them `within` a scope's channels."""
         where = await rules.covered_by_reset(self._database, _checked_erasure(erasure))
         if within:
-            where &= messages_in(within)
+            where &= rules.in_scope(within)
         if erasure.phrase is not None:
             return await blocks.count(
                 self._database, erasure.server or LOCAL, normal_phrase(erasure.phrase), where

@@ -9,10 +9,17 @@ from typing import NamedTuple
 
 from models.errors import BadInput
 from models.message import LOCAL, MAX_ID, first_id_at
-from models.scope import Author, Erasure, Kind, Speaker
+from models.scope import Author, Erasure, Kind, Scope, Speaker
 from models.storage.engine.database import Reader
 from models.storage.schema import keys
-from models.storage.schema.conditions import SEGMENTS, Where, find_speakers, in_segments, of_servers
+from models.storage.schema.conditions import (
+    SEGMENTS,
+    Where,
+    channels_in,
+    find_speakers,
+    in_segments,
+    of_servers,
+)
 
 EVERY_SERVER = -1
 EVERYTHING = 0  # The subject of an erasure that names no author and no channel.
@@ -120,6 +127,12 @@ def either(*conditions: Where) -> Where:
     return Where(f"m.id IN ({selects})", *(argument for one in conditions for argument in one.arguments))
 
 
+def in_scope(scope: Scope) -> Where:
+    """Narrows another rule to a scope's channels. The `+ 0` leaves the choice of index to that rule."""
+    channels = channels_in(scope)
+    return Where(f"m.segment + 0 IN ({SEGMENTS} {channels.sql})", *channels.arguments)
+
+
 async def count(reader: Reader, where: Where) -> int:
     """Returns how many stored messages meet a condition."""
     [(messages,)] = await reader.fetch(f"SELECT COUNT(*) FROM live m WHERE {where.sql}", *where.arguments)
@@ -160,8 +173,8 @@ async def _reset(
         if await reader.fetch("SELECT 1 FROM live WHERE thread = ? LIMIT 1", channel):
             where = either(where, _in_threads(in_server, [channel]))
     if authors:
-        speakers = "SELECT id FROM speakers WHERE server = ? AND key IN ?"
-        where &= Where(f"m.speaker IN ({speakers})", server, authors) | owned_by(authors)
+        said = Where("m.speaker IN (SELECT id FROM speakers WHERE server = ? AND key IN ?)", server, authors)
+        where = either(where & said, where & owned_by(authors))
     if since is not None:
         where &= Where("m.said_at >= ? OR m.upload >= ?", since, first_id_at(since))
     return where
