@@ -1,10 +1,11 @@
 """The REST API, with injected failures and a record of every request."""
 
+import asyncio
 import json
 import re
 import time
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from math import ceil
 
@@ -49,6 +50,23 @@ class Fault:
 
 
 @dataclass
+class Hold:
+    """A request that gets no answer until `release` is set."""
+
+    request_pattern: str
+    skip: int
+    has_arrived: bool = False
+    release: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def takes(self, line: str) -> bool:
+        if self.has_arrived or not re.search(self.request_pattern, line):
+            return False
+        self.has_arrived = not self.skip
+        self.skip -= 1
+        return self.has_arrived
+
+
+@dataclass
 class Window:
     """What is left of one channel's limit on posts."""
 
@@ -80,6 +98,7 @@ class Rest:
         self.world = world
         self.gateway = gateway
         self.faults: list[Fault] = []
+        self.holds: list[Hold] = []
         self.requests: list[str] = []  # Such as "GET /channels/1/messages?limit=100".
         self.unknown_routes: list[str] = []
         self.too_fast: list[str] = []  # The posts that were refused as over their channel's limit.
@@ -96,6 +115,8 @@ class Rest:
     def _serving(self, handler):
         async def serve(request: web.Request) -> web.Response:
             self.requests.append(line := _describe(request))
+            for hold in [hold for hold in self.holds if hold.takes(line)]:
+                await hold.release.wait()
             if failure := self._injected_failure(line):
                 return failure
             if time.monotonic() < self._global_limit_ends_at and "interaction" not in request.match_info:

@@ -12,7 +12,7 @@ from discord import ChannelType, PermissionOverwrite, Permissions
 
 from tests.loopback import payloads
 from tests.loopback.gateway import Gateway
-from tests.loopback.rest import Fault, Rest
+from tests.loopback.rest import Fault, Hold, Rest
 from tests.loopback.state import (
     EVERYONE_MAY,
     Channel,
@@ -71,6 +71,11 @@ class Loopback(World):
         """
         self.rest.faults.append(Fault(pattern, status, times, skip, retry_after, is_global))
         return self.rest.faults[-1]
+
+    def hold(self, pattern: str, *, skip=0) -> Hold:
+        """Keep one request waiting, chosen as in `fail`, until the test releases it."""
+        self.rest.holds.append(Hold(pattern, skip))
+        return self.rest.holds[-1]
 
     def add_guild(self, name="guild", *, id=None, unavailable=False, dispatch=True) -> Guild:
         """A guild that the bot is in. Successive guilds fall on successive shards, starting at 0."""

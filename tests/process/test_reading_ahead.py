@@ -1,17 +1,19 @@
 """A backfill reads on while it stores, so pages can wait in memory. Nothing may be lost or slip in there."""
 
+import asyncio
 import re
 import sqlite3
 from contextlib import asynccontextmanager, closing
 from datetime import UTC, datetime, timedelta
 
+import filelock
 import pytest
 
 from tests.internals import tuning_code
 
 HISTORY = "GET /channels/.*/messages"
 SIZE = 1_200
-AHEAD = 4  # Requests while the database is locked: for the page being stored, a refused one, and two more.
+AHEAD = 3  # Requests while the database is locked: for the page being stored, and two more.
 
 
 def fill_past(scene, authors=None):
@@ -33,29 +35,51 @@ def texts(messages):
     return sorted(message.content for message in messages)
 
 
+def page_of_general(scene):
+    return rf"GET /channels/{scene.general.id}/messages\?.*before="
+
+
 def pages_read(scene):
-    return sum("/messages?" in request for request in scene.discord.rest.requests)
+    return sum(bool(re.match(page_of_general(scene), request)) for request in scene.discord.rest.requests)
+
+
+def is_writing(scene):
+    """Whether the bot has a write under way, or waits for the database to take one."""
+    try:
+        with filelock.FileLock(f"{scene.db}-lock", blocking=False):
+            return False
+    except filelock.Timeout:
+        return True
 
 
 @asynccontextmanager
 async def pages_waiting(scene, bot, command="!backfill all"):
     """Yields the status of a backfill that has read all it may, while the database is locked."""
-    stall = scene.discord.fail(HISTORY, 429, retry_after=0.5)
-    scene.discord.fail(
-        HISTORY, 429, skip=1, retry_after=0.6
-    )  # So that the first page has a commit to itself.
+    first, second = (scene.discord.hold(page_of_general(scene), skip=skip) for skip in (0, 1))
     status = await bot.ask(scene.general, scene.admin, command)
-    await bot.until(lambda: not stall.times)
+    await bot.until(lambda: first.has_arrived)
     with closing(sqlite3.connect(scene.db, isolation_level=None, timeout=30)) as other:
         other.execute("BEGIN IMMEDIATE")
-        scene.discord.rest.requests.clear()
+        first.release.set()
+        await asyncio.sleep(0.5)  # In case a write of the bot's housekeeping is waiting too.
+        await bot.until(lambda: is_writing(scene), "the first page to have a commit to itself")
+        second.release.set()
         await bot.until(lambda: pages_read(scene) >= AHEAD, "pages to be read ahead")
         yield status
 
 
 async def round_trip(scene, bot):
-    """Returns once the bot has taken up all that was sent before."""
+    """Returns once the bot has received all that was sent before. A command may still be under way."""
     await bot.ask(scene.general, scene.admin, "!help")
+
+
+async def start_ignoring(scene, bot, channel, member):
+    """Returns once `!ignore` has only the database left to wait for."""
+    look_up = scene.discord.hold(f"GET .*/members/{member.id}")
+    look_up.release.set()
+    scene.discord.post(channel, scene.admin, f"!ignore {member.mention}")
+    await bot.until(lambda: look_up.has_arrived)
+    await round_trip(scene, bot)
 
 
 async def test_what_arrives_while_pages_wait_is_obeyed(scene):
@@ -71,7 +95,7 @@ async def test_what_arrives_while_pages_wait_is_obeyed(scene):
             discord.delete(past[150])
             discord.edit(past[151], "second thoughts")
             await bot.click(forget, bob, "Confirm")
-            discord.post(desk, scene.admin, f"!ignore {troll.mention}")
+            await start_ignoring(scene, bot, desk, troll)
             await bot.click(block, scene.admin, "Confirm")
             await round_trip(scene, bot)
             assert pages_read(scene) == AHEAD
@@ -109,8 +133,7 @@ async def test_nothing_is_learned_from_a_member_once_the_bot_has_said_that_it_ig
                    BEGIN INSERT INTO too_late VALUES (new.text); END"""
             )
             async with pages_waiting(scene, bot) as status:
-                discord.post(desk, scene.admin, f"!ignore {troll.mention}")
-                await round_trip(scene, bot)
+                await start_ignoring(scene, bot, desk, troll)
             await bot.until(lambda: "done" in status.content)
             assert other.execute("SELECT * FROM too_late").fetchall() == []
     assert "line 150" not in await scene.stored()
@@ -148,6 +171,7 @@ async def test_a_backfill_stopped_while_pages_wait_reads_and_learns_no_more(scen
         async with pages_waiting(scene, bot) as status:
             scene.discord.post(scene.general, scene.admin, "!backfill stop")
             await round_trip(scene, bot)
+            await asyncio.sleep(1)  # It has one read to make, and cannot answer until the lock is gone.
         await bot.until(lambda: "stopped: read 0 messages" in status.content)
     assert await scene.stored() == []
     assert pages_read(scene) == AHEAD
@@ -201,10 +225,12 @@ async def test_another_backfill_gets_its_turn_between_pages(scene):
     fill_past(scene)
     async with scene.bot() as bot:
         await bot.logged("is ready")
-        stall = scene.discord.fail(HISTORY, 429, skip=1, retry_after=1)
+        second = scene.discord.hold(page_of_general(scene), skip=1)
         long = await bot.ask(scene.general, scene.admin, "!backfill all")
-        await bot.until(lambda: not stall.times)
+        await bot.until(lambda: second.has_arrived)
         short = await bot.ask(pond, scene.admin, "!backfill")
+        scene.discord.fail(page_of_general(scene), 429, times=3, retry_after=0.5)  # For it to join the queue.
+        second.release.set()
         await bot.until(lambda: "done" in long.content and "done" in short.content)
     asked = [request for request in scene.discord.rest.requests if "/messages?" in request]
-    assert any(f"/{pond.id}/" in request for request in asked[:8])
+    assert any(f"/{pond.id}/" in request for request in asked[:10])
