@@ -128,9 +128,8 @@ def either(*conditions: Where) -> Where:
 
 
 def in_scope(scope: Scope) -> Where:
-    """Narrows another rule to a scope's channels. The `+ 0` leaves the choice of index to that rule."""
-    channels = channels_in(scope)
-    return Where(f"m.segment + 0 IN ({SEGMENTS} {channels.sql})", *channels.arguments)
+    """Narrows another rule to a scope's channels."""
+    return _only_in_segments(channels_in(scope))
 
 
 async def count(reader: Reader, where: Where) -> int:
@@ -185,9 +184,12 @@ def _in_channels(searched: Where, channels: list[int]) -> Where:
 
 
 def _in_threads(searched: Where, threads: list[int]) -> Where:
-    return Where(
-        f"m.thread IN ? AND m.segment + 0 IN ({SEGMENTS} {searched.sql})", threads, *searched.arguments
-    )
+    return Where("m.thread IN ?", threads) & _only_in_segments(searched)
+
+
+def _only_in_segments(searched: Where) -> Where:
+    """As `in_segments`, but it leaves the choice of index to the condition that it narrows."""
+    return Where(f"m.segment + 0 IN ({SEGMENTS} {searched.sql})", *searched.arguments)
 
 
 def _require_one(what: str, name: str, found: Sequence[int]) -> None:
