@@ -56,12 +56,14 @@ class Blocks(commands.Cog):
         typed = await _typed_phrases(ctx, phrase)
         patterns = await asyncio.to_thread(_patterns, typed)
         brain, server = ctx.bot.brain, ctx.server.id
-        estimate, searched = None, await countable_in(brain, ctx.here)
+        searched, estimate = None, None
         async with self._searching.turn(server):
-            if not is_admin(ctx.author):
+            if is_admin(ctx.author):
+                searched = await countable_in(brain, ctx.here)
+                found = await brain.blocks.find(patterns, searched, enough=MOST_COUNTED)
+                estimate = None if found.is_whole else await brain.blocks.estimate(patterns, searched)
+            else:
                 found = await _find_as_moderator(ctx, patterns)
-            elif not (found := await brain.blocks.find(patterns, searched, enough=MOST_COUNTED)).is_whole:
-                estimate = await brain.blocks.estimate(patterns, searched)
         # A count that took in hidden channels would let anyone spell out their text, guess by guess.
         countable = await countable_in(brain, ctx.here)
         matches = found.within(countable)
